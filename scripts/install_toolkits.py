@@ -1,0 +1,49 @@
+"""Installs from conda-forge the CUDA tools that sassert and its tests use."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import rattler
+
+READERS = ["cuda-nvdisasm", "cuda-cuobjdump"]
+COMPILER = ["cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-cudart-dev"]
+
+
+def has_cuda_13_compiler() -> bool:
+    """Whether the nvcc that sassert would find first is one of CUDA 13."""
+    folders = [os.environ.get("PATH", ""), os.path.join(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin")]
+    nvcc = shutil.which("nvcc", path=os.pathsep.join(folders))
+    if nvcc is None:
+        return False
+    banner = subprocess.run([nvcc, "--version"], capture_output=True, text=True, check=False).stdout
+    return re.search(r"release 13\.", banner) is not None
+
+
+async def install(folder: Path, version: str, packages: list[str]) -> None:
+    prefix = folder / f"cuda-{version}"
+    # Written last, so that an interrupted install is done again.
+    record = prefix / "installed-packages.txt"
+    installed = record.read_text().split() if record.exists() else []
+    if set(packages) <= set(installed):
+        return
+    wanted = sorted({*installed, *packages})
+    print(f"dev: installing CUDA {version} from conda-forge into {prefix}: {' '.join(wanted)}", file=sys.stderr)
+    specs = [f"cuda-version={version}", *wanted]
+    solution = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(solution, prefix, show_progress=sys.stderr.isatty())
+    record.write_text("\n".join(wanted))
+
+
+async def main(folder: Path) -> None:
+    await install(folder, "13.0", READERS if has_cuda_13_compiler() else READERS + COMPILER)
+    # CUDA 13 can neither compile nor decode sm_70.
+    await install(folder, "12.9", READERS + COMPILER)
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1])))

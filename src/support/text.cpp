@@ -1,0 +1,132 @@
+#include "support/text.hpp"
+
+#include <cctype>
+#include <charconv>
+
+#include "support/error.hpp"
+
+namespace sassert {
+namespace {
+
+// Edits between two words, ignoring case. Swapping neighbours, the commonest typo, costs half of any other edit.
+size_t typo_distance(std::string_view a, std::string_view b) {
+  const auto same = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
+  std::vector<size_t> before(b.size() + 1);
+  std::vector<size_t> previous(b.size() + 1);
+  std::vector<size_t> current(b.size() + 1);
+  for (size_t j = 0; j <= b.size(); ++j) current[j] = 2 * j;
+  for (size_t i = 1; i <= a.size(); ++i) {
+    before.swap(previous);
+    previous.swap(current);
+    current[0] = 2 * i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      current[j] =
+          std::min({previous[j] + 2, current[j - 1] + 2, previous[j - 1] + (same(a[i - 1], b[j - 1]) ? 0 : 2)});
+      if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1])) {
+        current[j] = std::min(current[j], before[j - 2] + 1);
+      }
+    }
+  }
+  return current[b.size()];
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  take_while(text, is_blank);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    if (const std::string_view piece = take_until(text, separator); !piece.empty()) pieces.push_back(piece);
+  }
+  return pieces;
+}
+
+bool lists(std::string_view list, char separator, std::string_view word) {
+  while (!list.empty()) {
+    if (take_until(list, separator) == word) return true;
+  }
+  return false;
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  std::string replaced;
+  size_t done = 0;
+  for (size_t found = text.find(from); found != std::string::npos; found = text.find(from, done)) {
+    replaced.append(text, done, found - done).append(to);
+    done = found + from.size();
+  }
+  if (done != 0) text = std::move(replaced.append(text, done));
+}
+
+std::string single_spaced(std::string_view text) {
+  std::string result;
+  for (const char c : trim(text)) {
+    if (!is_blank(c) || result.back() != ' ') result += is_blank(c) ? ' ' : c;
+  }
+  return result;
+}
+
+std::optional<uint64_t> parse_digits(std::string_view text, int base) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string plain_text(std::string_view bytes) {
+  if (bytes.find('\0') != std::string_view::npos) throw Error("binary or UTF-16, not UTF-8 text; save it as UTF-8");
+  static constexpr std::pair<std::string_view, std::string_view> replacements[] = {
+      {"\r\n", "\n"},  {"\r", "\n"},    {"\ufeff", ""},   {"\u200b", ""},   {"\u00a0", " "},
+      {"\u202f", " "}, {"\u2212", "-"}, {"\u201c", "\""}, {"\u201d", "\""}, {"\u2026", "..."}};
+  std::string text(bytes);
+  for (const auto& [from, to] : replacements) replace_all(text, from, to);
+  return text;
+}
+
+std::string abridge(std::string_view text, size_t width) {
+  if (text.size() <= width) return std::string(text);
+  const size_t tail = (width - 3) / 3;
+  return fmt::format("{}...{}", text.substr(0, width - 3 - tail), text.substr(text.size() - tail));
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string in_words(const std::vector<std::string>& items, size_t most) {
+  std::string text;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i == most) return fmt::format("{} and {} more", text, items.size() - most);
+    if (i != 0) text += i + 1 == items.size() ? " and " : ", ";
+    text += items[i];
+  }
+  return text;
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string_view>& candidates) {
+  constexpr size_t longest_word = 200;
+  if (word.size() > longest_word) return {};
+  std::string_view nearest;
+  size_t least = 2 * (1 + word.size() / 4) + 1;
+  for (const std::string_view candidate : candidates) {
+    if (candidate.size() > word.size() + least) continue;
+    if (const size_t distance = typo_distance(word, candidate); distance < least) {
+      least = distance;
+      nearest = candidate;
+    }
+  }
+  return nearest.empty() ? std::string() : fmt::format("; did you mean '{}'?", nearest);
+}
+
+}  // namespace sassert

@@ -1,0 +1,226 @@
+#include "binary/cubin.hpp"
+
+#include <unordered_map>
+
+#include "binary/attributes.hpp"
+#include "support/text.hpp"
+
+namespace sassert {
+namespace {
+
+// Earlier releases of ptxas do not mark spills, so there the lack of marks proves nothing.
+constexpr Version first_to_mark_spills{.major = 12, .minor = 6};
+
+struct ToolNote {
+  std::string_view name;
+  std::string_view banner;
+  std::string_view options;
+};
+
+// Each note is six words, the last four of them offsets into the strings that follow.
+std::vector<ToolNote> tool_notes(const ElfFile& elf) {
+  std::vector<ToolNote> tools;
+  for (const Bytes note : elf.notes(".note.nv.tkinfo")) {
+    const auto text = [&](uint64_t field) {
+      return note.from(24, "tool note").c_string(note.u32(field, "tool note"), "tool note");
+    };
+    tools.push_back({.name = text(8), .banner = text(12), .options = text(20)});
+  }
+  return tools;
+}
+
+void read_indirect_targets(Bytes value, CubinFunction& function) {
+  for (uint64_t at = 0; at < value.size();) {
+    std::vector<uint32_t>& targets = function.indirect_targets[value.u32(at, "branch table")];
+    const uint32_t count = value.u32(at + 8, "branch table");
+    at += 12;
+    for (uint32_t i = 0; i < count; ++i, at += 4) targets.push_back(value.u32(at, "branch table"));
+  }
+}
+
+// False if there is a kind of annotation whose size is unknown, and which may hide spills behind it.
+bool read_spill_offsets(Bytes value, CubinFunction& function) {
+  constexpr uint32_t spill_or_refill = 1;
+  for (uint64_t at = 0; at < value.size(); at += 8) {
+    if (value.u32(at, "annotation") != spill_or_refill) return false;
+    function.spill_offsets.push_back(value.u32(at + 4, "annotation"));
+  }
+  return true;
+}
+
+void read_own_attributes(Bytes section, CubinFunction& function) {
+  bool spills_readable = true;
+  for (const auto& [id, small_value, value] : read_attributes(section)) {
+    if (id == attribute::max_threads || id == attribute::required_threads) {
+      function.info.resources.max_threads = value.u32(0, "bounds") * value.u32(4, "bounds") * value.u32(8, "bounds");
+    } else if (id == attribute::indirect_branch_targets) {
+      read_indirect_targets(value, function);
+    } else if (id == attribute::annotations) {
+      spills_readable &= read_spill_offsets(value, function);
+    } else if (id == attribute::cuda_version && !function.info.ptxas) {
+      const auto version = static_cast<int>(value.u32(0, "CUDA version") & 0xffff);
+      function.info.ptxas = Version{.major = version / 10, .minor = version % 10};
+    }
+  }
+  sort_unique(function.spill_offsets);
+  if (spills_readable && (!function.spill_offsets.empty() || function.info.ptxas >= first_to_mark_spills)) {
+    function.info.resources.spills = function.spill_offsets.size();
+  }
+}
+
+class CubinReader {
+ public:
+  CubinReader(const ElfFile& elf, const FunctionInfo& common) : elf_(elf), symbols_(elf.symbols()) {
+    read_code_sections(common);
+    read_symbols();
+    for (size_t index = 0; index < elf_.sections().size(); ++index) read_section(index);
+    for (CubinFunction& function : functions_) {
+      Resources& resources = function.info.resources;
+      if (!resources.spills && resources.stack == 0U) resources.spills = 0;
+    }
+  }
+
+  std::vector<CubinFunction> take() { return std::move(functions_); }
+
+ private:
+  void read_code_sections(const FunctionInfo& common) {
+    for (size_t index = 0; index < elf_.sections().size(); ++index) {
+      const ElfFile::Section& section = elf_.sections()[index];
+      std::string_view symbol = section.name;
+      if (!take_prefix(symbol, ".text.")) continue;
+      by_section_[index] = by_symbol_[symbol] = functions_.size();
+      CubinFunction& function = functions_.emplace_back(CubinFunction{.info = common, .section = index});
+      function.code = section.contents;
+      function.info.name.symbol = symbol;
+      // Older cubins keep the register count here only.
+      if (const uint32_t registers = section.header.sh_info >> 24) function.info.resources.registers = registers;
+    }
+  }
+
+  void read_symbols() {
+    constexpr uint8_t entry_flag = 0x10;
+    for (const ElfFile::Symbol& symbol : symbols_) {
+      CubinFunction* function = in_section(symbol.section);
+      if (function == nullptr || GELF_ST_TYPE(symbol.entry.st_info) != STT_FUNC) continue;
+      if (symbol.entry.st_value != 0) {
+        function->subroutines[static_cast<uint32_t>(symbol.entry.st_value)] = symbol.name;
+      } else if ((symbol.entry.st_other & entry_flag) == 0) {
+        function->info.kind = FunctionInfo::Kind::device_function;
+      }
+    }
+  }
+
+  void read_section(size_t index) {
+    const ElfFile::Section& section = elf_.sections()[index];
+    if (section.name == ".nv.info") {
+      read_shared_attributes(section.contents);
+    } else if (section.name == ".nv.callgraph") {
+      read_call_graph(section.contents);
+    } else if (CubinFunction* described = named_after(section.name, ".nv.info.")) {
+      read_own_attributes(section.contents, *described);
+    } else if (CubinFunction* owner = named_after(section.name, ".nv.shared.")) {
+      owner->info.resources.shared = section.header.sh_size;
+    } else if (CubinFunction* patched = in_section(section.header.sh_info)) {
+      for (const ElfFile::Relocation& relocation : elf_.relocations(index)) {
+        patched->relocations[static_cast<uint32_t>(relocation.offset)] = symbol_at(relocation.symbol).name;
+      }
+    }
+  }
+
+  void read_shared_attributes(Bytes section) {
+    std::vector<Attribute> attributes = read_attributes(section);
+    // The stack with callees replaces the frame alone, which is all that an unlinked function has.
+    std::ranges::stable_sort(attributes, {}, &Attribute::id);
+    for (const auto& [id, small_value, value] : attributes) {
+      if (id != attribute::register_count && id != attribute::frame_size && id != attribute::min_stack_size) continue;
+      CubinFunction* function = of_symbol(value.u32(0, "attribute's symbol"));
+      if (function == nullptr) continue;
+      Resources& resources = function->info.resources;
+      const uint32_t amount = value.u32(4, "attribute's value");
+      // Recursion leaves the stack's size open.
+      (id == attribute::register_count ? resources.registers : resources.stack) =
+          amount == UINT32_MAX ? std::nullopt : std::optional(amount);
+    }
+  }
+
+  // Pairs of symbols, in lists that each start with (0, a negative marker).
+  void read_call_graph(Bytes section) {
+    constexpr int32_t direct_calls = -1;
+    constexpr int32_t pointer_calls = -3;
+    int32_t list = direct_calls;
+    for (uint64_t at = 0; at < section.size(); at += 8) {
+      const uint32_t first = section.u32(at, "call graph");
+      const uint32_t second = section.u32(at + 4, "call graph");
+      if (first == 0) {
+        list = static_cast<int32_t>(second);
+      } else if (CubinFunction* caller = of_symbol(first)) {
+        if (list == direct_calls) caller->callees.emplace_back(symbol_at(second).name);
+        if (list == pointer_calls) caller->calls_through_pointer = true;
+      }
+    }
+  }
+
+  const ElfFile::Symbol& symbol_at(size_t index) const {
+    if (index >= symbols_.size()) throw Error("damaged: a cubin refers to a symbol that it lacks; rebuild it");
+    return symbols_[index];
+  }
+
+  CubinFunction* in_section(size_t section) {
+    const auto found = by_section_.find(section);
+    return found == by_section_.end() ? nullptr : &functions_[found->second];
+  }
+
+  CubinFunction* of_symbol(size_t index) { return named_after(symbol_at(index).name, ""); }
+
+  CubinFunction* named_after(std::string_view name, std::string_view prefix) {
+    if (!take_prefix(name, prefix)) return nullptr;
+    const auto found = by_symbol_.find(name);
+    return found == by_symbol_.end() ? nullptr : &functions_[found->second];
+  }
+
+  const ElfFile& elf_;
+  std::vector<ElfFile::Symbol> symbols_;
+  std::vector<CubinFunction> functions_;
+  std::unordered_map<size_t, size_t> by_section_;
+  std::unordered_map<std::string_view, size_t> by_symbol_;
+};
+
+}  // namespace
+
+Architecture cubin_architecture(const ElfFile& elf) {
+  const uint32_t flags = elf.header().e_flags;
+  const bool old_layout = elf.header().e_ident[EI_ABIVERSION] < 8;
+  Architecture architecture{.sm = static_cast<int>((old_layout ? flags : flags >> 8) & 0xff)};
+  if ((flags & (old_layout ? 0x800 : 0x8)) != 0) architecture.variant = Architecture::Variant::specific;
+
+  // CUDA 13 moved the `a` flag to .nv.compat, and an `f` shows only in the compiler's options.
+  constexpr uint8_t accelerator_target = 9;
+  if (const ElfFile::Section* compat = elf.find_section(".nv.compat")) {
+    for (const Attribute& attribute : read_attributes(compat->contents)) {
+      if (attribute.id == accelerator_target && attribute.small_value != 0) {
+        architecture.variant = Architecture::Variant::specific;
+      }
+    }
+  }
+  for (const ToolNote& tool : tool_notes(elf)) {
+    if (lists(tool.options, ' ', fmt::format("sm_{}f", architecture.sm))) {
+      architecture.variant = Architecture::Variant::family;
+    }
+  }
+  return architecture;
+}
+
+Cubin::Cubin(const Module& module) {
+  at_place(module.origin, [&] {
+    image_ = unpack(module);
+    const ElfFile elf(image());
+    FunctionInfo common{
+        .architecture = module.architecture, .resources = {.shared = 0, .max_threads = 0}, .origin = module.origin};
+    for (const ToolNote& tool : tool_notes(elf)) {
+      if (tool.name == "ptxas") common.ptxas = release_in_banner(tool.banner);
+    }
+    functions_ = CubinReader(elf, common).take();
+  });
+}
+
+}  // namespace sassert

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "binary/elf.hpp"
+#include "binary/module.hpp"
+#include "isa/function_info.hpp"
+
+namespace sassert {
+
+// A function with a code section of its own. Offsets are from the start of that section.
+struct CubinFunction {
+  FunctionInfo info;  // of the name, only the symbol
+  size_t section = 0;
+  Bytes code;
+  std::vector<uint32_t> spill_offsets;
+  std::map<uint32_t, std::vector<uint32_t>> indirect_targets;  // of each BRX
+  std::map<uint32_t, std::string> subroutines;                 // callees that ptxas placed inside the section
+  std::map<uint32_t, std::string> relocations;                 // the symbol that an instruction will refer to
+  std::vector<std::string> callees;                            // in other sections, or undefined
+  bool calls_through_pointer = false;
+};
+
+class Cubin {
+ public:
+  explicit Cubin(const Module& module);
+  // The functions point into the image.
+  Cubin(const Cubin&) = delete;
+  Cubin& operator=(const Cubin&) = delete;
+
+  const std::vector<CubinFunction>& functions() const { return functions_; }
+  Bytes image() const { return Bytes(image_); }
+
+ private:
+  std::string image_;
+  std::vector<CubinFunction> functions_;
+};
+
+Architecture cubin_architecture(const ElfFile& elf);
+
+}  // namespace sassert

@@ -1,0 +1,56 @@
+#include "binary/names.hpp"
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+#include "support/text.hpp"
+
+namespace sassert {
+namespace {
+
+// The demangler keeps its work on the stack, at about 100 bytes for each of the symbol's.
+constexpr size_t longest_demangled_symbol = 16384;
+
+// The C++ runtime's demangler refuses symbols of over 1,024 characters, which Kokkos and CUTLASS kernels have.
+std::optional<std::string> demangle(const std::string& symbol, int options) {
+  if (symbol.size() > longest_demangled_symbol) return std::nullopt;
+  std::string text;
+  const auto append = [](const char* part, size_t size, void* to) {
+    static_cast<std::string*>(to)->append(part, size);
+  };
+  if (cplus_demangle_v3_callback(symbol.c_str(), options | DMGL_NO_RECURSE_LIMIT, append, &text) == 0) {
+    return std::nullopt;
+  }
+  return text;
+}
+
+// With -rdc, nvcc makes a static function's symbol unique: __nv_static_<n>_<n characters>_<symbol>.
+std::string_view without_static_prefix(std::string_view symbol) {
+  std::string_view rest = symbol;
+  if (!take_prefix(rest, "__nv_static_")) return symbol;
+  const auto length = parse_digits(take_until(rest, '_'));
+  return length && rest.size() > 1 && *length < rest.size() - 1 ? rest.substr(*length + 1) : symbol;
+}
+
+std::string_view without_parameters(std::string_view signature) {
+  take_prefix(signature, "void ");
+  if (!signature.ends_with(')')) return signature;
+  int depth = 0;
+  for (size_t i = signature.size(); i-- > 0;) {
+    if (signature[i] == ')') ++depth;
+    if (signature[i] == '(' && --depth == 0) return signature.substr(0, i);
+  }
+  return signature;
+}
+
+}  // namespace
+
+FunctionName function_name(std::string_view label) {
+  const std::string mangled(without_static_prefix(label));
+  FunctionName name{.symbol = std::string(label)};
+  name.signature = demangle(mangled, DMGL_PARAMS | DMGL_ANSI).value_or(mangled);
+  name.qualified = demangle(mangled, DMGL_ANSI).value_or(std::string(without_parameters(mangled)));
+  return name;
+}
+
+}  // namespace sassert

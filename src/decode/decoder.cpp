@@ -1,0 +1,137 @@
+#include "decode/decoder.hpp"
+
+#include <charconv>
+
+#include "sass/function.hpp"
+#include "sass/parser.hpp"
+#include "support/parallel.hpp"
+
+namespace sassert {
+namespace {
+
+// nvdisasm starts in the time that it takes for about 17,000 instructions, and needs about 350 bytes for each.
+constexpr size_t least_per_process = 32'000;
+constexpr size_t most_per_process = 400'000;
+// A table of this many encodings takes about 300 MB.
+constexpr size_t most_remembered = 4'000'000;
+
+Encoding encoding_at(Bytes code, uint64_t offset) {
+  return {.low = code.u64(offset, "instruction"), .high = code.u64(offset + 8, "instruction")};
+}
+
+std::string placed_lines(const EncodingTable& table, std::span<const uint32_t> numbers) {
+  std::string lines;
+  int64_t offset = 0;
+  for (const uint32_t number : numbers) {
+    std::string_view line = table.line(number);
+    if (line.find(distance_mark) != std::string_view::npos) {
+      lines += take_until(line, distance_mark);
+      const std::string_view digits = take_until(line, distance_mark);
+      int64_t distance = 0;
+      std::from_chars(digits.data(), digits.data() + digits.size(), distance);
+      lines += fmt::format("{:#x}", offset + distance);
+    }
+    lines += line;
+    offset += instruction_bytes;
+  }
+  return lines;
+}
+
+size_t divide_rounding_up(size_t a, size_t b) { return (a + b - 1) / b; }
+
+}  // namespace
+
+std::vector<std::string> Decoder::decode(std::span<const Code> functions) {
+  std::map<Architecture, std::string> identities;
+  for (const Code& code : functions) {
+    if (!identities.contains(code.architecture))
+      identities[code.architecture] = disassembler_.identity(code.architecture);
+  }
+  std::vector<std::string> keys(functions.size());
+  std::vector<std::string> texts(functions.size());
+  parallel_for(functions.size(), jobs_, [&](size_t i) {
+    keys[i] = cache_key({"decoded lines", identities.at(functions[i].architecture), functions[i].bytes.view()});
+    texts[i] = cache_.get(keys[i]).value_or("");
+  });
+
+  struct Miss {
+    size_t function;
+    const EncodingTable* table;
+    std::vector<uint32_t> numbers;
+  };
+  std::vector<Miss> misses;
+  std::erase_if(dictionaries_, [&](const auto& entry) {
+    return entry.second.table.size() > most_remembered ||
+           std::ranges::none_of(identities, [&](const auto& needed) { return needed.second == entry.first; });
+  });
+  for (size_t i = 0; i < functions.size(); ++i) {
+    const auto& [architecture, bytes] = functions[i];
+    if (!texts[i].empty()) continue;
+    Dictionary& dictionary = dictionaries_[identities.at(architecture)];
+    dictionary.architecture = architecture;
+    Miss& miss = misses.emplace_back(Miss{.function = i, .table = &dictionary.table});
+    miss.numbers.reserve(bytes.size() / instruction_bytes);
+    for (uint64_t offset = 0; offset < bytes.size(); offset += instruction_bytes) {
+      miss.numbers.push_back(dictionary.table.add(encoding_at(bytes, offset)));
+    }
+  }
+
+  disassemble_new_encodings();
+  parallel_for(misses.size(), jobs_, [&](size_t i) {
+    const auto& [function, table, numbers] = misses[i];
+    texts[function] = placed_lines(*table, numbers);
+    cache_.put(keys[function], texts[function]);
+  });
+  cache_.trim();
+  return texts;
+}
+
+void Decoder::disassemble_new_encodings() {
+  struct Call {
+    Dictionary* dictionary;
+    std::span<const Encoding> encodings;
+    std::string lines;
+  };
+  std::vector<Call> calls;
+  size_t total = 0;
+  for (auto& [identity, dictionary] : dictionaries_) {
+    std::span<const Encoding> pending = dictionary.table.without_text();
+    total += pending.size();
+    const size_t rounds = divide_rounding_up(pending.size(), most_per_process * jobs_);
+    for (size_t left = std::min(rounds * jobs_, std::max<size_t>(1, pending.size() / least_per_process)); left > 0;
+         --left) {
+      calls.push_back(
+          {.dictionary = &dictionary, .encodings = pending.first(divide_rounding_up(pending.size(), left))});
+      pending = pending.subspan(calls.back().encodings.size());
+    }
+  }
+  if (calls.empty()) return;
+  if (progress_) progress_(fmt::format("decoding {} for the first time", counted(total, "distinct instruction")));
+  parallel_for(calls.size(), jobs_, [&](size_t i) {
+    calls[i].lines = disassembler_.disassemble(calls[i].dictionary->architecture, calls[i].encodings);
+  });
+  for (Call& call : calls) call.dictionary->table.add_lines(std::move(call.lines));
+  if (progress_) progress_("");
+}
+
+std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code) {
+  std::vector<Instruction> instructions;
+  instructions.reserve(code.size() / instruction_bytes);
+  const Syntax syntax;
+  for (uint32_t offset = 0; offset < code.size(); offset += instruction_bytes) {
+    const std::string_view line = take_until(lines, '\n');
+    try {
+      instructions.push_back(parse_instruction(line, syntax));
+    } catch (const Error& error) {
+      throw Error(fmt::format("sassert cannot read nvdisasm's '{}' ({}); please report it", line, error.what()));
+    }
+    Instruction& instruction = instructions.back();
+    instruction.offset = offset;
+    instruction.schedule = Schedule::from_high_word(encoding_at(code, offset).high);
+    instruction.target = numeric_target(instruction);
+  }
+  mark_padding(instructions);
+  return instructions;
+}
+
+}  // namespace sassert

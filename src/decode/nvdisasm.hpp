@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "decode/disassembler.hpp"
+
+namespace sassert {
+
+// An installed copy of one of NVIDIA's programs.
+struct CudaTool {
+  std::filesystem::path path;
+  std::string banner;  // what --version prints
+  Version version;
+  std::vector<Architecture> architectures;
+};
+
+class Nvdisasm : public Disassembler {
+ public:
+  // `find` gives a copy that knows the architecture, since no one release knows both sm_70 and the newest.
+  explicit Nvdisasm(std::function<const CudaTool&(Architecture)> find) : find_(std::move(find)) {}
+
+  std::string identity(Architecture architecture) override;
+  std::string disassemble(Architecture architecture, std::span<const Encoding> encodings) override;
+
+ private:
+  std::function<const CudaTool&(Architecture)> find_;
+};
+
+}  // namespace sassert

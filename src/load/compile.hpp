@@ -1,0 +1,14 @@
+#pragma once
+
+#include "load/toolbox.hpp"
+
+namespace sassert {
+
+// Compiles a .cu or .ptx file to a fatbin with machine code and PTX. An unknown architecture means nvcc's default.
+std::string compile(const std::filesystem::path& source, Architecture architecture,
+                    const std::vector<std::string>& flags, Toolbox& tools);
+
+// Splits flags at blanks. Quotes keep blanks within a flag; nothing else is special, since no shell sees them.
+std::vector<std::string> split_flags(std::string_view text);
+
+}  // namespace sassert

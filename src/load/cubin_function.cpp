@@ -1,0 +1,49 @@
+#include "load/cubin_function.hpp"
+
+#include "decode/decoder.hpp"
+
+namespace sassert {
+namespace {
+
+// A call through a register, to another section: from sm_90 on, even printf is called this way.
+void note_absolute_call(const CubinFunction& source, uint32_t offset, Function& function) {
+  if (source.calls_through_pointer || source.callees.empty()) {
+    function.unresolved_calls[offset] = "a function through a pointer";
+    return;
+  }
+  const auto is_called_by_name = [&](const std::string& callee) {
+    return std::ranges::any_of(source.relocations, [&](const auto& relocation) { return relocation.second == callee; });
+  };
+  for (const std::string& callee : source.callees) {
+    if (!is_driver_routine(callee) && !is_called_by_name(callee)) function.unresolved_calls[offset] = callee;
+  }
+}
+
+}  // namespace
+
+Function assemble(const CubinFunction& source, std::string_view decoded_lines) {
+  Function function{.info = source.info,
+                    .instructions = parse_decoded(decoded_lines, source.code),
+                    .indirect_targets = source.indirect_targets,
+                    .subroutines = source.subroutines,
+                    .relocations = source.relocations};
+  for (const uint32_t offset : source.spill_offsets) {
+    if (const auto id = function.instruction_at(offset)) function.instructions[*id].spill = true;
+  }
+  for (Instruction& instruction : function.instructions) {
+    if (instruction.flow() != Flow::call) continue;
+    const bool through_register =
+        !instruction.operands.empty() && instruction.operands.back().kind != Operand::Kind::target;
+    if (through_register) {
+      function.relocations.erase(instruction.offset);
+      note_absolute_call(source, instruction.offset, function);
+    } else if (source.relocations.contains(instruction.offset)) {
+      instruction.target.reset();
+    } else if (instruction.modifiers.has("ABS")) {
+      note_absolute_call(source, instruction.offset, function);
+    }
+  }
+  return function;
+}
+
+}  // namespace sassert

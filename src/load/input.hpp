@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "load/sources.hpp"
+#include "sass/ptx.hpp"
+
+namespace sassert {
+
+// The position of a function in Input::functions().
+using FunctionId = size_t;
+
+// The functions in a user's inputs. Opening reads their names and resources; code is decoded only by `load`.
+class Input {
+ public:
+  struct Detail {
+    bool callees = false;  // append callees that have sections of their own
+    bool source_lines = false;
+  };
+  // `position` is the function's place among those asked for.
+  using Work = std::function<void(size_t position, Function function)>;
+  // All positions before `end` have been worked on.
+  using BatchDone = std::function<void(size_t end)>;
+
+  // Throws unless there is machine code, and some for each architecture that was asked for.
+  Input(const InputRequest& request, Workspace& workspace);
+
+  // In order of architecture, then as in the files. Copies of a function are all here.
+  const std::vector<FunctionInfo>& functions() const { return functions_; }
+
+  // Those with machine code, whether asked for or not.
+  std::vector<Architecture> all_architectures() const;
+
+  // Calls `work` for each function, on all cores. `ids` are in increasing order. Memory is bounded by one batch.
+  void load(std::span<const FunctionId> ids, Detail detail, const Work& work, const BatchDone& batch_done = {});
+
+  // The PTX of the highest target not above the function's architecture. May be called from several threads.
+  std::optional<Function> ptx(FunctionId id) const;
+
+ private:
+  struct Place {
+    std::optional<size_t> module;  // empty for a listing
+    size_t index = 0;              // in the module, or among the listed functions
+  };
+
+  void catalogue(const std::vector<Architecture>& wanted);
+  void require_machine_code(const InputRequest& request) const;
+  void load_batch(std::span<const FunctionId> ids, Detail detail, const Work& work);
+  Function listed_function(size_t index, Detail detail) const;
+
+  Workspace& workspace_;
+  Sources sources_;
+  std::vector<FunctionInfo> functions_;
+  std::vector<Place> places_;
+
+  // Kernels are checked module by module, so the last few PTX texts serve the next ones too.
+  mutable std::mutex ptx_mutex_;
+  mutable std::deque<std::pair<const Module*, std::shared_ptr<const PtxModule>>> recent_ptx_;
+};
+
+}  // namespace sassert

@@ -1,0 +1,128 @@
+#include "load/sources.hpp"
+
+#include <set>
+
+#include "binary/container.hpp"
+#include "binary/names.hpp"
+#include "load/compile.hpp"
+#include "sass/listing.hpp"
+#include "support/parallel.hpp"
+
+namespace sassert {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A listing is held whole, at about 15 times its size.
+constexpr size_t most_listing_bytes = size_t{1} << 30;
+
+Error foreign_file(const std::string& name, std::string_view what) {
+  return Error(fmt::format(
+      "{} is {}; pass an executable, library, object, fatbin, cubin, SASS listing, .cu or .ptx file", name, what));
+}
+
+// The architecture on a PTX file's ".target" line.
+Architecture ptx_target(std::string_view text) {
+  while (!text.empty()) {
+    if (std::string_view line = trim(take_until(text, '\n')); take_prefix(line, ".target")) {
+      return parse_architecture(trim(take_until(line, ','))).value_or(Architecture{});
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Sources::Sources(const InputRequest& request, Workspace& workspace) {
+  std::vector<std::string> seen;
+  for (const std::string& path : request.paths) {
+    if (contains(seen, path)) continue;
+    seen.push_back(path);
+    if (std::error_code error; fs::is_directory(path, error)) {
+      add_folder(path);
+    } else {
+      add_file(path, request, workspace);
+    }
+  }
+}
+
+// A build folder is full of other files, so only binaries count here.
+void Sources::add_folder(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    if (std::error_code dangling; entry->is_regular_file(dangling)) paths.push_back(entry->path());
+  }
+  if (error) throw Error(fmt::format("cannot read all of {}: {}", folder.string(), error.message()));
+  std::ranges::sort(paths);
+
+  bool found = false;
+  std::set<fs::path> seen;  // libm.so and libm.so.1 are one file
+  for (const fs::path& path : paths) {
+    if (!seen.insert(fs::canonical(path, error)).second) continue;
+    const std::string_view bytes = files_.emplace_back(path).view();
+    if (is_binary(Bytes(bytes)) && add_binary(bytes, path)) {
+      found = true;
+    } else {
+      files_.pop_back();
+    }
+  }
+  if (!found)
+    throw Error(fmt::format("no binary under {} holds CUDA device code; name sources and listings one by one",
+                            folder.string()));
+}
+
+void Sources::add_file(const fs::path& path, const InputRequest& request, Workspace& workspace) {
+  const std::string name = path == "-" ? "standard input" : path.string();
+  const std::string_view bytes = files_.emplace_back(path).view();
+  if (bytes.empty()) throw foreign_file(name, "empty");
+  if (is_binary(Bytes(bytes))) {
+    if (!add_binary(bytes, name)) {
+      throw Error(fmt::format("{} holds no CUDA device code; pass the file that nvcc compiled the kernels into", name));
+    }
+  } else if (path.extension() == ".cu" || path.extension() == ".ptx") {
+    add_compiled(path, request, workspace);
+  } else {
+    add_listing(bytes, name, request);
+  }
+}
+
+bool Sources::add_binary(std::string_view bytes, const std::string& name) {
+  std::vector<Module> found = find_modules(Bytes(bytes), name);
+  for (Module& module : found) modules_.push_back({.module = std::move(module), .file = bytes.data()});
+  return !found.empty();
+}
+
+void Sources::add_compiled(const fs::path& source, const InputRequest& request, Workspace& workspace) {
+  std::vector<Architecture> targets = request.architectures.empty() ? request.default_targets : request.architectures;
+  if (targets.empty()) targets = {source.extension() == ".ptx" ? ptx_target(files_.back().view()) : Architecture{}};
+  sort_unique(targets);
+  std::vector<std::string> fatbins(targets.size());
+  workspace.report(fmt::format("compiling {} for {}", source.string(), counted(targets.size(), "architecture")));
+  parallel_for(targets.size(), workspace.jobs(),
+               [&](size_t i) { fatbins[i] = compile(source, targets[i], request.nvcc_flags, workspace.tools()); });
+  workspace.report("");
+  for (std::string& fatbin : fatbins) add_binary(compiled_.emplace_back(std::move(fatbin)), source);
+}
+
+void Sources::add_listing(std::string_view bytes, const std::string& name, const InputRequest& request) {
+  if (bytes.find('\0') != std::string_view::npos)
+    throw foreign_file(name, "neither a CUDA binary nor UTF-8 text (save a listing as UTF-8, not UTF-16)");
+  if (bytes.size() > most_listing_bytes)
+    throw Error(fmt::format("{} is over the 1 GiB limit for a listing; pass the binary", name));
+  std::vector<Function> functions = read_listing(plain_text(bytes), name);
+  if (functions.empty() && ptx_target(bytes).known() && bytes.find(".version") != std::string_view::npos) {
+    throw Error(fmt::format("{} is PTX, not machine code; name it *.ptx to have it compiled", name));
+  }
+  if (functions.empty()) throw foreign_file(name, "text with no SASS instructions");
+  for (Function& function : functions) {
+    function.info.name = function_name(function.info.name.symbol);
+    // A listing that names no architecture is taken to be for the one that was asked for.
+    if (!function.info.architecture.known() && request.architectures.size() == 1) {
+      function.info.architecture = request.architectures.front();
+    }
+    listed_.push_back(std::move(function));
+  }
+}
+
+}  // namespace sassert

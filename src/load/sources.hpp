@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+
+#include "binary/module.hpp"
+#include "load/workspace.hpp"
+#include "sass/function.hpp"
+#include "support/files.hpp"
+
+namespace sassert {
+
+struct InputRequest {
+  std::vector<std::string> paths;
+  std::vector<Architecture> architectures;  // empty for all
+  // What sources are compiled for when `architectures` is empty. If this is empty too, nvcc chooses.
+  std::vector<Architecture> default_targets;
+  std::vector<std::string> nvcc_flags;
+};
+
+// The device code that a user's paths hold or compile to, each path recognised by its content.
+class Sources {
+ public:
+  struct Located {
+    Module module;
+    const void* file = nullptr;  // equal for the modules of one file
+  };
+
+  Sources(const InputRequest& request, Workspace& workspace);
+
+  const std::vector<Located>& modules() const { return modules_; }
+  const std::vector<Function>& listed_functions() const { return listed_; }
+
+ private:
+  void add_folder(const std::filesystem::path& folder);
+  void add_file(const std::filesystem::path& path, const InputRequest& request, Workspace& workspace);
+  void add_compiled(const std::filesystem::path& source, const InputRequest& request, Workspace& workspace);
+  void add_listing(std::string_view bytes, const std::string& name, const InputRequest& request);
+  bool add_binary(std::string_view bytes, const std::string& name);
+
+  std::deque<FileContents> files_;
+  std::deque<std::string> compiled_;
+  std::vector<Located> modules_;
+  std::vector<Function> listed_;
+};
+
+}  // namespace sassert

@@ -1,0 +1,95 @@
+#include "sass/function.hpp"
+
+namespace sassert {
+namespace {
+
+// The last entry that starts at or before `offset`.
+template <class Entry>
+const Entry* covering(const std::vector<Entry>& entries, uint32_t offset) {
+  const auto after = std::ranges::upper_bound(entries, offset, {}, &Entry::offset);
+  return after == entries.begin() ? nullptr : &*std::prev(after);
+}
+
+uint32_t append(Function& function, Function callee) {
+  const uint32_t base = function.instructions.back().offset + instruction_bytes;
+  const auto move_entries = [&](auto& from, auto& to) {
+    for (auto& [offset, value] : from) to[base + offset] = std::move(value);
+  };
+  for (Instruction& instruction : callee.instructions) {
+    instruction.offset += base;
+    if (instruction.target) *instruction.target += base;
+    function.instructions.push_back(std::move(instruction));
+  }
+  for (auto& [offset, targets] : callee.indirect_targets) {
+    for (uint32_t& target : targets) target += base;
+  }
+  move_entries(callee.indirect_targets, function.indirect_targets);
+  move_entries(callee.subroutines, function.subroutines);
+  move_entries(callee.relocations, function.relocations);
+  move_entries(callee.unresolved_calls, function.unresolved_calls);
+  function.lines.push_back({.offset = base});
+  for (SourceLine& line : callee.lines) {
+    line.offset += base;
+    function.lines.push_back(std::move(line));
+  }
+  function.subroutines[base] = callee.info.name.qualified;
+  function.appended.push_back({.offset = base, .name = callee.info.name.qualified});
+  if (!callee.info.resources.spills) function.info.resources.spills.reset();
+  if (function.incomplete.empty()) function.incomplete = callee.incomplete;
+  return base;
+}
+
+}  // namespace
+
+std::optional<InstructionId> Function::instruction_at(uint32_t offset) const {
+  const Instruction* found = covering(instructions, offset);
+  if (found == nullptr || found->offset != offset) return std::nullopt;
+  return static_cast<InstructionId>(found - instructions.data());
+}
+
+const SourceLine* Function::source_line(uint32_t offset) const {
+  const SourceLine* line = covering(lines, offset);
+  return line != nullptr && line->line != 0 ? line : nullptr;
+}
+
+const Function::Appended* Function::appended_at(uint32_t offset) const { return covering(appended, offset); }
+
+void mark_padding(std::vector<Instruction>& instructions) {
+  size_t first = instructions.size();
+  while (first > 0 && instructions[first - 1].opcode == "NOP") --first;
+  if (first < 2) return;
+  // A loop that never ends is a branch to itself too, but then other code leads to it.
+  const Instruction& last = instructions[first - 1];
+  if (last.flow() == Flow::jump && last.target == last.offset && !last.can_fall_through() &&
+      std::ranges::count(instructions, last.target, &Instruction::target) == 1) {
+    --first;
+  }
+  if (instructions[first - 1].can_fall_through()) return;
+  for (size_t i = first; i < instructions.size(); ++i) instructions[i].padding = true;
+}
+
+bool is_driver_routine(std::string_view symbol) {
+  return lists("vprintf vfprintf __assertfail malloc free __profile", ' ', symbol) ||
+         symbol.starts_with("__cuda_syscall") || symbol.starts_with("cnp");
+}
+
+void link_callees(Function& function, const std::function<std::optional<Function>(const std::string& symbol)>& find) {
+  std::map<std::string, std::optional<uint32_t>> entries = {{function.info.name.symbol, 0}};
+  // The list grows as callees are appended, and their own calls are met in turn.
+  for (size_t i = 0; i < function.instructions.size(); ++i) {
+    const uint32_t offset = function.instructions[i].offset;
+    if (function.instructions[i].flow() != Flow::call || function.instructions[i].target) continue;
+    const auto relocation = function.relocations.find(offset);
+    if (relocation == function.relocations.end() || function.unresolved_calls.contains(offset)) continue;
+    const std::string symbol = relocation->second;
+    if (!entries.contains(symbol)) {
+      std::optional<Function> callee = find(symbol);
+      const bool found = callee && !callee->instructions.empty();
+      entries[symbol] = found ? std::optional(append(function, std::move(*callee))) : std::nullopt;
+    }
+    function.instructions[i].target = entries[symbol];
+    if (!entries[symbol] && !is_driver_routine(symbol)) function.unresolved_calls[offset] = symbol;
+  }
+}
+
+}  // namespace sassert

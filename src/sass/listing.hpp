@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sass/function.hpp"
+
+namespace sassert {
+
+// Reads SASS as cuobjdump, nvdisasm or Compiler Explorer print it. Of each function's name only `symbol` is set, to
+// the label as it stands. Empty if the text is no listing; throws if it is one with a line that cannot be read.
+std::vector<Function> read_listing(std::string_view text, const std::string& file);
+
+}  // namespace sassert

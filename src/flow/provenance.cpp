@@ -1,0 +1,177 @@
+#include "flow/provenance.hpp"
+
+#include <utility>
+
+namespace sassert {
+
+Provenance::Condition Provenance::condition_of(InstructionId id) const {
+  const std::optional<Guard>& guard = analysis_.instruction(id).guard;
+  return {.predicate = def_use_.guard(id), .inverted = guard && guard->inverted};
+}
+
+// The value as seen by a reader that runs only under `condition`.
+Origin Provenance::under(ValueId id, Condition condition) const {
+  for (;; id = def_use_.value(id).previous) {
+    const Value& value = def_use_.value(id);
+    if (is_ignored(value)) continue;
+    if (value.kind == Value::Kind::merge) return {.value = id, .mixed = true};
+    if (value.previous == no_id || value.doubtful) return {.value = id};
+    const Condition writer = condition_of(value.writer);
+    if (writer.predicate != condition.predicate) return {.value = id, .mixed = true};
+    if (writer.inverted == condition.inverted) return {.value = id};
+  }
+}
+
+std::vector<Origin> Provenance::parts_of(Origin mix) const {
+  const Value& value = def_use_.value(mix.value);
+  std::vector<Origin> parts;
+  for (const ValueId input : value.inputs) parts.push_back(under(input, {}));
+  if (value.previous != no_id) {
+    const Condition writer = condition_of(value.writer);
+    parts = {{.value = mix.value},
+             under(value.previous, {.predicate = writer.predicate, .inverted = !writer.inverted})};
+  }
+  return parts;
+}
+
+Origin Provenance::seen_by(InstructionId reader, Slot slot) const {
+  const ValueId value = def_use_.read(reader, slot);
+  return value == no_id ? Origin{} : under(value, condition_of(reader));
+}
+
+std::optional<Slot> Provenance::copied_into(InstructionId id, Slot slot) {
+  const auto [entry, is_new] = moves_.try_emplace(id);
+  if (is_new) entry->second = as_plain_move(analysis_.instruction(id));
+  const std::optional<Copy>& copy = entry->second;
+  return copy ? std::optional(copy->from.slot(slot - copy->to.slot())) : std::nullopt;
+}
+
+std::optional<Origin> Provenance::behind_move(Origin origin, Condition condition) {
+  const Value& value = def_use_.value(origin.value);
+  if (origin.mixed || value.kind != Value::Kind::write) return std::nullopt;
+  const std::optional<Slot> source = copied_into(value.writer, value.slot);
+  if (!source) return std::nullopt;
+  const Condition own = condition_of(value.writer);
+  return under(def_use_.read(value.writer, *source), own.predicate != no_id ? own : condition);
+}
+
+void Provenance::start_walk() {
+  visited_in_.resize((2 * def_use_.value_count()) + analysis_.function().instructions.size());
+  ++walk_;
+}
+
+bool Provenance::first_visit(uint32_t node) { return std::exchange(visited_in_[node], walk_) != walk_; }
+
+// Stops at `most`. A kernel starts with nothing in its registers, so there an entry value is no rival to a write.
+std::vector<Origin> Provenance::leaves(Origin start, size_t most, bool through_moves, Budget& budget) {
+  const bool starts_empty = analysis_.function().info.kind == FunctionInfo::Kind::kernel;
+  std::vector<Origin> found;
+  start_walk();
+  for (std::vector<Origin> pending = {start}; !pending.empty() && found.size() < most;) {
+    const Origin origin = pending.back();
+    pending.pop_back();
+    budget.spend(4);
+    if (!first_visit(origin.number())) continue;
+    if (origin.mixed) {
+      const std::vector<Origin> parts = parts_of(origin);
+      pending.insert(pending.end(), parts.rbegin(), parts.rend());
+    } else if (const auto copied = through_moves ? behind_move(origin, {}) : std::nullopt) {
+      pending.push_back(*copied);
+    } else if (!starts_empty || def_use_.value(origin.value).kind != Value::Kind::entry) {
+      found.push_back(origin);
+    }
+  }
+  return found;
+}
+
+std::vector<Origin> Provenance::reaching(InstructionId reader, Slot slot, Budget& budget) {
+  const Origin seen = seen_by(reader, slot);
+  return seen.value == no_id ? std::vector<Origin>() : leaves(seen, SIZE_MAX, false, budget);
+}
+
+std::vector<Origin> Provenance::sole_origins(InstructionId reader, Slot slot, Budget& budget) {
+  std::vector<Origin> chain;
+  Condition condition = condition_of(reader);
+  std::optional<Origin> next = seen_by(reader, slot);
+  while (next && next->value != no_id && !contains(chain, *next)) {
+    budget.spend(chain.size() + 1);
+    const Origin origin = chain.emplace_back(*next);
+    if (!origin.mixed) {
+      next = behind_move(origin, condition);
+      continue;
+    }
+    // Past a merge the predicate may be that of another iteration.
+    condition = {};
+    std::vector<Origin> writes = leaves(origin, 2, false, budget);
+    if (writes.size() > 1) writes = leaves(origin, 2, true, budget);
+    next = writes.size() == 1 ? std::optional(writes.front()) : std::nullopt;
+  }
+  return chain;
+}
+
+const std::vector<Origin>& Provenance::last_writes(InstructionId reader, Slot slot, Budget& budget) {
+  const ValueId start = def_use_.read(reader, slot);
+  if (const auto known = last_writes_.find(start); known != last_writes_.end()) return known->second;
+  std::vector<Origin> found;
+  start_walk();
+  for (std::vector<ValueId> pending(start == no_id ? 0 : 1, start); !pending.empty();) {
+    const ValueId id = pending.back();
+    pending.pop_back();
+    budget.spend(4);
+    if (!first_visit(id)) continue;
+    const Value& value = def_use_.value(id);
+    pending.insert(pending.end(), value.inputs.begin(), value.inputs.end());
+    if (value.kind != Value::Kind::write) continue;
+    found.push_back({.value = id});
+    if (is_ignored(value)) pending.push_back(value.previous);
+    if (const auto source = value.previous == no_id ? copied_into(value.writer, value.slot) : std::nullopt) {
+      pending.push_back(def_use_.read(value.writer, *source));
+    }
+  }
+  return last_writes_[start] = std::move(found);
+}
+
+void Provenance::list_users() {
+  const auto first_instruction = static_cast<uint32_t>(2 * def_use_.value_count());
+  users_.resize(first_instruction + analysis_.function().instructions.size());
+  for (ValueId id = 0; id < def_use_.value_count(); ++id) {
+    const Origin mix{.value = id, .mixed = true};
+    for (const Origin part : parts_of(mix)) users_[part.number()].push_back(mix.number());
+  }
+  for (InstructionId id = 0; id < analysis_.function().instructions.size(); ++id) {
+    const bool is_unknown = analysis_.instruction(id).facts == nullptr;
+    if (is_unknown && doubt_ == Doubt::breaks_links) continue;
+    for (const DefUse::Access& read : def_use_.reads(id)) {
+      users_[under(read.value, condition_of(id)).number()].push_back(first_instruction + id);
+    }
+    for (const DefUse::Access& write : def_use_.writes(id)) {
+      // Readers look past an ignored write, so what it may have computed is credited to the value that they see.
+      users_[first_instruction + id].push_back(is_unknown ? under(write.value, {}).number()
+                                                          : Origin{.value = write.value}.number());
+    }
+  }
+}
+
+bool Provenance::is_derived(Origin from, Origin to, Budget& budget) {
+  if (from.value == no_id || to.value == no_id) return false;
+  if (const auto known = derived_.find(from.number()); known != derived_.end()) return known->second[to.number()];
+  if (users_.empty()) list_users();
+  constexpr size_t most_remembered_bits = size_t{1} << 28;
+  if (derived_.size() * users_.size() > most_remembered_bits) derived_.clear();
+
+  budget.spend(users_.size() / 256);
+  std::vector<bool> reached(users_.size());
+  reached[from.number()] = true;
+  for (std::vector<uint32_t> pending = {from.number()}; !pending.empty();) {
+    const std::vector<uint32_t>& users = users_[pending.back()];
+    pending.pop_back();
+    budget.spend(1 + users.size());
+    for (const uint32_t user : users) {
+      if (!reached[user]) pending.push_back(user);
+      reached[user] = true;
+    }
+  }
+  return (derived_[from.number()] = std::move(reached))[to.number()];
+}
+
+}  // namespace sassert

@@ -1,0 +1,178 @@
+#include "check/assertions.hpp"
+
+#include "check/evidence.hpp"
+#include "match/match.hpp"
+
+namespace sassert {
+namespace {
+
+Judgement passed(std::string detail = {}, std::vector<Row> rows = {}) {
+  return {.finding = {.detail = std::move(detail), .rows = std::move(rows)}};
+}
+
+Judgement failed(std::string problem, std::string detail = {}, std::vector<Row> rows = {}) {
+  return {.finding = {.verdict = Verdict::failed,
+                      .problem = std::move(problem),
+                      .detail = std::move(detail),
+                      .rows = std::move(rows)}};
+}
+
+std::vector<Row> listed(const Target& target, std::span<const InstructionId> ids, const std::string& label) {
+  return target.depth < Depth::failures ? std::vector<Row>() : instruction_rows(target.subject.function(), ids, label);
+}
+
+// A count is judged only if the bound gives one answer for every value that it could have.
+Judgement judge_count(const Census& census, Bound bound, const Target& target, const std::string& what) {
+  const uint64_t least = census.certain.size();
+  const uint64_t most =
+      missing_code(target.subject, target.region).empty() ? least + census.possible.size() : UINT64_MAX;
+  const bool holds = compare(least, bound.comparison, bound.value);
+  if (holds != compare(most, bound.comparison, bound.value) ||
+      holds != compare(std::clamp(bound.value, least, most), bound.comparison, bound.value)) {
+    return unjudged(doubt_about(census, target.subject, target.region));
+  }
+  const std::string detail = fmt::format("{} {}{}", what, most == least ? "" : "at least ", least);
+  return holds ? passed(detail, listed(target, census.certain, "found"))
+               : failed("", detail, listed(target, census.certain, "found"));
+}
+
+Judgement judge_resource(const std::optional<uint32_t>& amount, Bound bound, std::string_view unit,
+                         std::string_view if_unknown) {
+  if (!amount) return unjudged(std::string(if_unknown));
+  const std::string detail = fmt::format("it has {} {}", *amount, unit);
+  return compare(uint64_t{*amount}, bound.comparison, bound.value) ? passed(detail) : failed("", detail);
+}
+
+Judgement no_match(const Pattern& pattern, const Target& target) {
+  Judgement judgement = failed("no match");
+  if (target.depth == Depth::progress)
+    judgement.lines_matched = longest_prefix(pattern, target.subject, target.region).size();
+  if (target.depth < Depth::failures) return judgement;
+  const NearMiss miss = find_near_miss(pattern, target.subject, target.region);
+  if (pattern.lines.size() > 1)
+    judgement.finding.detail = fmt::format("{} of {} lines matched", miss.matched.size(), pattern.lines.size());
+  judgement.finding.rows = miss_rows(pattern, target.subject, target.region, miss);
+  return judgement;
+}
+
+}  // namespace
+
+Judgement unjudged(std::string why) { return {.finding = {.verdict = Verdict::unjudged, .detail = std::move(why)}}; }
+
+Judgement judge(const Expect& expect, const Target& target) {
+  const Outcome outcome = match(expect.pattern, target.subject, target.region);
+  if (outcome.matches.empty())
+    return outcome.doubt.empty() ? no_match(expect.pattern, target) : unjudged(outcome.doubt);
+  return target.depth < Depth::everything
+             ? passed()
+             : passed("", match_rows(expect.pattern, target.subject.function(), outcome.matches.front()));
+}
+
+Judgement judge(const Forbid& forbid, const Target& target) {
+  const Pattern& pattern = forbid.pattern;
+  if (pattern.lines.size() == 1 && !pattern.has_gap()) {
+    const Census census = take_census(pattern, target.subject, target.region);
+    if (!census.certain.empty())
+      return failed("", "found " + counted(census.certain.size(), "instruction"),
+                    listed(target, census.certain, "found"));
+    const std::string doubt = doubt_about(census, target.subject, target.region);
+    return doubt.empty() ? passed() : unjudged(doubt);
+  }
+  const Outcome outcome = match(pattern, target.subject, target.region);
+  if (!outcome.matches.empty())
+    return failed("forbidden sequence", "", listed(target, outcome.matches.front(), "found"));
+  const std::string doubt = outcome.doubt.empty() ? missing_code(target.subject, target.region) : outcome.doubt;
+  return doubt.empty() ? passed() : unjudged(doubt);
+}
+
+Judgement judge(const Count& count, const Target& target) {
+  return judge_count(take_census(count.pattern, target.subject, target.region), count.bound, target, "the count is");
+}
+
+Judgement judge(const Every& every, const Target& target) {
+  Census census = take_census(every.pair, target.subject, target.region);
+  std::vector<InstructionId> misfits;
+  for (const InstructionId id : census.certain) {
+    if (fits_second_line(every.pair, target.subject, id)) continue;
+    (might_fit(every.pair.lines[1], target.subject, id) ? census.possible : misfits).push_back(id);
+  }
+  if (!misfits.empty()) {
+    return failed(
+        "",
+        fmt::format("{} of {} do{} not fit", misfits.size(), census.certain.size(), misfits.size() == 1 ? "es" : ""),
+        listed(target, misfits, "not fitting"));
+  }
+  if (const std::string doubt = doubt_about(census, target.subject, target.region); !doubt.empty())
+    return unjudged(doubt);
+  if (census.certain.empty()) return failed("", fmt::format("there is no {} at all", every.pair.lines[0].text));
+  return passed("", listed(target, census.certain, "found"));
+}
+
+Judgement judge(const Limit& limit, const Target& target) {
+  const FunctionInfo& info = target.subject.function().info;
+  const Resources& resources = info.resources;
+  constexpr std::string_view not_in_listing = "a listing does not say; pass the binary";
+  switch (limit.quantity) {
+    case Limit::Quantity::registers:
+      return judge_resource(resources.registers, limit.bound, "registers", not_in_listing);
+    case Limit::Quantity::stack:
+      return judge_resource(resources.stack, limit.bound, "bytes of stack",
+                            resources.registers ? "recursion leaves the stack's size open" : not_in_listing);
+    case Limit::Quantity::shared: {
+      const bool has_reserve = info.architecture.sm >= 90 && resources.shared >= 1024U;
+      return judge_resource(
+          resources.shared, limit.bound,
+          has_reserve
+              ? "bytes of static shared memory, as cuobjdump counts them: with the 1024 that the system reserves"
+              : "bytes of static shared memory",
+          not_in_listing);
+    }
+    case Limit::Quantity::max_threads:
+      if (resources.max_threads == 0U) return failed("", "it has no launch bounds");
+      return judge_resource(resources.max_threads, limit.bound, "threads as its launch bound", not_in_listing);
+    case Limit::Quantity::spills: {
+      static const Pattern spill = parse_pattern({{.text = "spill"}}, Order::along_a_path, Dialect::sass);
+      const Census census = take_census(spill, target.subject, target.region);
+      return census.possible.empty() ? judge_count(census, limit.bound, target, "spills and refills number")
+                                     : unjudged(doubt_about(census, target.subject, target.region));
+    }
+    case Limit::Quantity::instructions: break;
+  }
+  Census census;
+  std::ranges::copy_if(target.region.instructions(), std::back_inserter(census.certain),
+                       [&](InstructionId id) { return target.subject.instruction(id).is_effective(); });
+  return judge_count(census, limit.bound, {.subject = target.subject, .region = target.region, .depth = Depth::verdict},
+                     "the count is");
+}
+
+Judgement judge(const SameAs& same, const Target& target, const Function& other) {
+  const Function& function = target.subject.function();
+  const Subject theirs(other);
+  for (const Subject* side : {&target.subject, &theirs}) {
+    if (!side->function().incomplete.empty()) return unjudged(side->function().incomplete);
+    if (same.names == RegisterNames::ignored && !side->graph().doubt().empty()) return unjudged(side->graph().doubt());
+  }
+  try {
+    const std::optional<Difference> difference = first_difference(target.subject, theirs, same.names);
+    if (!difference) return passed();
+    const auto row = [](const Function& side, std::optional<InstructionId> id) {
+      const std::string name = abridge(side.info.name.qualified, 30);
+      return id ? Row{.label = name, .site = site_of(side, *id)} : Row{.label = name + " has ended"};
+    };
+    const auto length = [](const Function& side) {
+      return std::ranges::count(side.instructions, false, &Instruction::padding);
+    };
+    std::vector<Row> rows = {row(function, difference->ours), row(other, difference->theirs)};
+    if (difference->only_in_data_flow) rows.push_back({.label = "these read the results of different instructions"});
+    if (same.names == RegisterNames::compared && !first_difference(target.subject, theirs, RegisterNames::ignored)) {
+      rows.push_back({.label = "only register names differ, so it passes with `ignoring registers`"});
+    }
+    return failed(
+        "", fmt::format("{} instructions against {}, and the first difference is", length(function), length(other)),
+        std::move(rows));
+  } catch (const Budget::Spent&) {
+    return unjudged("the search budget is spent; compare without `ignoring registers`");
+  }
+}
+
+}  // namespace sassert

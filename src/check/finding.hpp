@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sass/function.hpp"
+#include "support/error.hpp"
+
+namespace sassert {
+
+// In order of weight: of several, the last is the run's.
+enum class Verdict : uint8_t { skipped, passed, failed, unjudged };
+
+// An instruction as a message shows it.
+struct Site {
+  std::optional<uint32_t> offset;  // within its own section; PTX has none
+  std::string text;
+  std::string where;  // "max.cu:14", and the callee if it is in another section
+};
+
+Site site_of(const Function& function, InstructionId id);
+
+// One line of evidence.
+struct Row {
+  enum class Mark : uint8_t { none, ok, fail };
+
+  Mark mark = Mark::none;
+  std::string label;
+  std::optional<Site> site;
+};
+
+// What one statement came to, for one copy of one kernel.
+struct Finding {
+  Verdict verdict = Verdict::passed;
+  Span span;
+  std::string statement;
+  std::optional<FunctionInfo> function;  // empty if it is about the input as a whole
+  // A message reads: PROBLEM in KERNEL (ARCHITECTURE), SCOPE; DETAIL
+  std::string problem;
+  std::string scope;
+  std::string detail;
+  std::vector<Row> rows;
+};
+
+}  // namespace sassert

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <variant>
+
+#include "check/condition.hpp"
+#include "match/pattern.hpp"
+#include "match/same_code.hpp"
+
+namespace sassert {
+
+struct Statement;
+using Statements = std::vector<Statement>;
+
+struct Bound {
+  Comparison comparison = Comparison::equal;
+  uint64_t value = 0;
+};
+
+struct Expect {
+  Pattern pattern;
+};
+struct Forbid {
+  Pattern pattern;
+};
+struct Count {
+  Pattern pattern;
+  Bound bound;
+};
+struct Every {
+  Pattern pair;
+};
+struct SameAs {
+  std::string glob;
+  RegisterNames names = RegisterNames::compared;
+};
+struct Limit {
+  enum class Quantity : uint8_t { registers, spills, stack, shared, instructions, max_threads };
+
+  Quantity quantity = Quantity::registers;
+  Bound bound;
+};
+struct Skip {
+  std::string reason;
+};
+struct Branch {
+  Condition condition;
+  Statements then;
+  Statements otherwise;
+};
+struct Within {
+  enum class Unit : uint8_t { block, loop, innermost_loop };
+
+  bool every = false;
+  Unit unit = Unit::block;
+  std::optional<Pattern> filter;
+  Statements body;
+};
+struct InPtx {
+  Statements body;
+};
+
+struct Statement {
+  Span span;
+  std::string text;  // its first line
+  std::variant<Expect, Forbid, Count, Every, SameAs, Limit, Skip, Branch, Within, InPtx> what;
+};
+
+// Statements for some kernels, with the conditions of the `if`s around them.
+struct KernelBlock {
+  Span span;
+  std::optional<std::string> glob;  // empty for a statement outside any block, which is for each selected kernel
+  bool plural = true;
+  Condition condition;
+  Statements body;
+};
+
+struct ArchitectureList {
+  Span span;
+  std::string text;
+  Condition condition;
+  std::vector<Architecture> architectures;
+};
+
+// A check file.
+struct Spec {
+  std::string file;
+  std::vector<KernelBlock> blocks;
+  std::vector<ArchitectureList> architecture_lists;
+  std::vector<StrangeWord> strange_words;
+};
+
+// Every line parses or this throws.
+Spec parse_spec(std::string_view bytes, const std::string& file);
+
+// Lines that ';' or line ends separate, as `grep` takes them.
+Pattern parse_pattern_text(std::string_view text, const std::string& source);
+
+}  // namespace sassert

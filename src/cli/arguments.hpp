@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace sassert {
+
+enum class Command : uint8_t { check, ls, show, grep, doctor };
+enum class Format : uint8_t { text, json, junit };
+
+enum ExitStatus : uint8_t { exit_fine = 0, exit_mismatch = 1, exit_unjudged = 2 };
+
+struct Arguments {
+  Command command = Command::doctor;
+  std::string subject;  // the check file, or grep's pattern
+  std::vector<std::string> inputs;
+  std::vector<std::string> kernels;
+  std::vector<std::string> architectures;
+  std::vector<std::string> nvcc_flags;
+  Format format = Format::text;
+  std::string output;
+  unsigned jobs = 0;  // 0 for all cores
+  bool no_cache = false;
+  bool explain = false;
+  bool count = false;
+  bool control = false;
+};
+
+// An exit status if the command line has been answered already, with help or an error.
+std::variant<Arguments, ExitStatus> parse_arguments(int argc, char** argv);
+
+}  // namespace sassert

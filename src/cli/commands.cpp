@@ -1,0 +1,159 @@
+#include "cli/commands.hpp"
+
+#include "binary/container.hpp"
+#include "cli/output.hpp"
+#include "engine/check.hpp"
+#include "engine/selection.hpp"
+#include "load/compile.hpp"
+#include "report/diagnosis.hpp"
+#include "report/findings.hpp"
+#include "report/functions.hpp"
+#include "report/json_list.hpp"
+#include "support/parallel.hpp"
+
+namespace sassert {
+namespace {
+
+Workspace::Options workspace_options(const Arguments& arguments) {
+  return {.jobs = arguments.jobs != 0 ? arguments.jobs : available_cores(),
+          .use_cache = !arguments.no_cache,
+          .progress = show_progress};
+}
+
+InputRequest input_request(const Arguments& arguments) {
+  InputRequest request{.paths = arguments.inputs};
+  for (const std::string& name : arguments.architectures)
+    request.architectures.push_back(require_architecture(trim(name)));
+  for (const std::string& flags : arguments.nvcc_flags)
+    std::ranges::move(split_flags(flags), std::back_inserter(request.nvcc_flags));
+  return request;
+}
+
+std::vector<Finding> find_all(const Arguments& arguments) {
+  const FileContents file(arguments.subject);
+  if (is_binary(Bytes(file.view())) || arguments.subject.ends_with(".cu")) {
+    throw Error(fmt::format("{} is not a check file; the order is `sassert check SPEC INPUT...`", arguments.subject));
+  }
+  const Spec spec = parse_spec(file.view(), arguments.subject);
+  InputRequest request = input_request(arguments);
+  for (const ArchitectureList& list : spec.architecture_lists)
+    std::ranges::copy(list.architectures, std::back_inserter(request.default_targets));
+  Workspace workspace(workspace_options(arguments));
+  Input input(request, workspace);
+  return run_check(spec, input, {.kernels = arguments.kernels, .explain = arguments.explain});
+}
+
+std::string check_report(const std::vector<Finding>& findings, const Arguments& arguments, const Output& output) {
+  if (arguments.format == Format::json) return findings_as_json(findings);
+  if (arguments.format == Format::junit) return findings_as_junit(findings);
+  std::string text;
+  for (const Verdict verdict : {Verdict::passed, Verdict::skipped, Verdict::failed, Verdict::unjudged}) {
+    // What could not be judged is on standard error already.
+    if ((verdict == Verdict::passed && !arguments.explain) || (verdict == Verdict::unjudged && !output.is_file()))
+      continue;
+    text += messages_of(findings, verdict, output.style(), arguments.explain);
+  }
+  const bool judged_any =
+      std::ranges::any_of(findings, [](const Finding& finding) { return finding.verdict != Verdict::unjudged; });
+  return judged_any ? text + summary_of(findings, output.style()) : text;
+}
+
+ExitStatus check(const Arguments& arguments, Output& output) {
+  std::vector<Finding> findings;
+  try {
+    findings = find_all(arguments);
+  } catch (const Error& error) {
+    // Or CI would go on showing the report of an earlier run that passed.
+    output.write(
+        check_report({{.verdict = Verdict::unjudged, .span = {.file = arguments.subject}, .detail = error.what()}},
+                     arguments, output));
+    throw;
+  }
+  fmt::print(stderr, "{}", messages_of(findings, Verdict::unjudged, style_for(stderr), arguments.explain));
+  output.write(check_report(findings, arguments, output));
+  const Verdict verdict = overall_verdict(findings);
+  return verdict == Verdict::unjudged ? exit_unjudged : verdict == Verdict::failed ? exit_mismatch : exit_fine;
+}
+
+ExitStatus list(const Arguments& arguments, Output& output) {
+  Workspace workspace(workspace_options(arguments));
+  const Input input(input_request(arguments), workspace);
+  std::vector<const FunctionInfo*> functions;
+  for (const FunctionId id : select_functions(input, arguments.kernels)) functions.push_back(&input.functions()[id]);
+  if (arguments.format == Format::text) {
+    output.write(function_table(functions, output.style()));
+    return exit_fine;
+  }
+  JsonList json("kernels");
+  std::string text;
+  for (const FunctionInfo* function : functions) text += json.separator() + function_as_json(*function);
+  output.write(text + json.closing());
+  return exit_fine;
+}
+
+ExitStatus show(const Arguments& arguments, Output& output) {
+  Workspace workspace(workspace_options(arguments));
+  Input input(input_request(arguments), workspace);
+  const std::vector<FunctionId> ids = select_functions(input, arguments.kernels);
+  const bool as_json = arguments.format == Format::json;
+  std::vector<std::string> texts(ids.size());
+  const auto render = [&](size_t position, const Function& function) {
+    const Analysis analysis(function);
+    texts[position] =
+        as_json ? listing_as_json(analysis) : listing_of(analysis, {.control = arguments.control}, output.style());
+  };
+  JsonList json("kernels");
+  size_t done = 0;
+  input.load(ids, {.source_lines = true}, render, [&](size_t end) {
+    for (; done < end; ++done)
+      output.write((as_json ? json.separator() : done == 0 ? "" : "\n") + std::exchange(texts[done], {}));
+  });
+  if (as_json) output.write(json.closing());
+  return exit_fine;
+}
+
+ExitStatus grep(const Arguments& arguments, Output& output) {
+  const Pattern pattern = parse_pattern_text(arguments.subject, "pattern");
+  Workspace workspace(workspace_options(arguments));
+  Input input(input_request(arguments), workspace);
+  JsonList json("matches");
+  const std::function<void(const FunctionMatches&)> report = [&](const FunctionMatches& found) {
+    if (arguments.format == Format::text) return output.write(matches_as_text(found, output.style()));
+    std::string text;
+    for (const std::string& match : matches_as_json(found)) text += json.separator() + match;
+    output.write(text);
+  };
+  const GrepTotal total =
+      run_grep(pattern, input, select_functions(input, arguments.kernels), arguments.count ? nullptr : report);
+  if (arguments.format == Format::json) {
+    output.write(json.closing(fmt::format(R"(,"count":{})", total.matches)));
+  } else {
+    output.write(arguments.count ? fmt::format("{}\n", total.matches) : "");
+  }
+  if (!total.doubt.empty()) throw Error(total.doubt);
+  return total.matches == 0 ? exit_mismatch : exit_fine;
+}
+
+ExitStatus doctor(const Arguments& arguments, Output& output) {
+  Workspace workspace(workspace_options(arguments));
+  const Diagnosis diagnosis = diagnose(workspace.tools());
+  output.write(arguments.format == Format::json ? diagnosis_as_json(diagnosis)
+                                                : diagnosis_as_text(diagnosis, output.style()));
+  return diagnosis.can_decode ? exit_fine : exit_unjudged;
+}
+
+}  // namespace
+
+ExitStatus run_command(const Arguments& arguments) {
+  Output output(arguments);
+  switch (arguments.command) {
+    case Command::check: return check(arguments, output);
+    case Command::ls: return list(arguments, output);
+    case Command::show: return show(arguments, output);
+    case Command::grep: return grep(arguments, output);
+    case Command::doctor: return doctor(arguments, output);
+  }
+  return exit_unjudged;
+}
+
+}  // namespace sassert

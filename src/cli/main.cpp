@@ -1,0 +1,18 @@
+#include <cstdio>
+#include <exception>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+
+int main(int argc, char** argv) {
+  using namespace sassert;
+  try {
+    const auto parsed = parse_arguments(argc, argv);
+    const Arguments* arguments = std::get_if<Arguments>(&parsed);
+    return arguments != nullptr ? run_command(*arguments) : std::get<ExitStatus>(parsed);
+  } catch (const std::exception& error) {
+    show_progress("");
+    std::fprintf(stderr, "sassert: %s\n", printable(error.what()).c_str());
+    return exit_unjudged;
+  }
+}

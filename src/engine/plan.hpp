@@ -1,0 +1,30 @@
+#pragma once
+
+#include "check/finding.hpp"
+#include "check/spec.hpp"
+#include "load/input.hpp"
+
+namespace sassert {
+
+// Which statements go with which functions, worked out from names alone.
+struct Plan {
+  struct Work {
+    std::vector<const KernelBlock*> blocks;
+    const KernelBlock* first_naming = nullptr;  // whether or not its condition holds
+  };
+
+  std::map<FunctionId, Work> work;
+  // The kernels that `same as` statements name, by glob.
+  std::map<std::string, std::vector<FunctionId>> references;
+  // What is settled already: missing kernels, `architectures`, and a `skip` outside any block.
+  std::vector<Finding> findings;
+  // The architectures, by number, that such a `skip` or a missing kernel has spoken for.
+  std::vector<int> accounted_for;
+};
+
+Plan make_plan(const Spec& spec, const Input& input, const std::vector<FunctionId>& selected);
+
+// The globs of the `same as` statements among these.
+std::vector<std::string> compared_kernels(const Statements& statements);
+
+}  // namespace sassert

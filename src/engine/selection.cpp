@@ -1,0 +1,58 @@
+#include "engine/selection.hpp"
+
+#include <numeric>
+
+#include "match/name_glob.hpp"
+
+namespace sassert {
+
+std::vector<FunctionId> select_functions(const Input& input, const std::vector<std::string>& globs) {
+  std::vector<FunctionId> ids(globs.empty() ? input.functions().size() : 0);
+  std::iota(ids.begin(), ids.end(), 0);
+  for (const std::string& glob : globs) {
+    const std::vector<size_t> named = select_by_name(input.functions(), glob);
+    if (named.empty()) throw Error(describe_missing(input, glob));
+    ids.insert(ids.end(), named.begin(), named.end());
+  }
+  sort_unique(ids);
+  return ids;
+}
+
+void prefer_kernels(const Input& input, std::vector<FunctionId>& ids) {
+  const auto is_device_function = [&](FunctionId id) {
+    return input.functions()[id].kind != FunctionInfo::Kind::kernel;
+  };
+  if (!std::ranges::all_of(ids, is_device_function)) std::erase_if(ids, is_device_function);
+}
+
+std::vector<FunctionId> kernels_named(const Input& input, const std::string& glob) {
+  std::vector<FunctionId> ids = select_by_name(input.functions(), glob);
+  prefer_kernels(input, ids);
+  return ids;
+}
+
+std::string describe_missing(const Input& input, const std::string& glob) {
+  std::vector<std::string> names;
+  for (const FunctionInfo& function : input.functions()) names.push_back(abridge(bare_name(function.name), 60));
+  sort_unique(names);
+  std::string hint = did_you_mean(glob.substr(0, glob.find_first_of("<(")), {names.begin(), names.end()});
+  if (glob.find_first_of("<(") != std::string::npos && !hint.empty()) {
+    hint = fmt::format("; `sassert ls -k '{}*'` shows the signatures", glob.substr(0, glob.find_first_of("<(")));
+  }
+  if (hint.empty() && !select_by_name(input.functions(), "*" + glob + "*").empty())
+    hint = fmt::format("; \"*{}*\" would match", glob);
+  if (hint.empty()) hint = fmt::format("; the input has {} (`sassert ls` lists them)", in_words(names, 4));
+  return fmt::format("no kernel matches \"{}\"{}", abridge(glob, 120), hint);
+}
+
+std::string describe_ambiguity(const Input& input, const std::string& glob, const std::vector<FunctionId>& ids) {
+  std::vector<std::string> names;
+  names.reserve(ids.size());
+  for (const FunctionId id : ids) names.push_back(input.functions()[id].name.signature);
+  sort_unique(names);
+  if (names.size() < 2) return {};
+  for (std::string& name : names) name = abridge(name, 100);
+  return fmt::format("\"{}\" is ambiguous: it matches {}; name one of them", abridge(glob, 120), in_words(names, 4));
+}
+
+}  // namespace sassert

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "load/input.hpp"
+
+namespace sassert {
+
+// The functions that any of the globs names, or all if there are none. Throws if a glob names nothing.
+std::vector<FunctionId> select_functions(const Input& input, const std::vector<std::string>& globs);
+
+// Leaves out device functions, unless there is nothing else.
+void prefer_kernels(const Input& input, std::vector<FunctionId>& ids);
+
+// The functions that a check file's glob names.
+std::vector<FunctionId> kernels_named(const Input& input, const std::string& glob);
+
+// "no kernel matches ...", with the likeliest one or what there is instead.
+std::string describe_missing(const Input& input, const std::string& glob);
+
+// Says that the glob names several kernels, and which. Empty if the functions are copies of one.
+std::string describe_ambiguity(const Input& input, const std::string& glob, const std::vector<FunctionId>& ids);
+
+}  // namespace sassert

@@ -1,0 +1,309 @@
+#include "match/fit.hpp"
+
+#include <bit>
+
+#include "match/numbers.hpp"
+#include "match/vocabulary.hpp"
+
+namespace sassert {
+namespace {
+
+using File = Register::File;
+using Kind = Operand::Kind;
+
+bool same_signs(const Operand& a, const Operand& b) {
+  return a.negated == b.negated && a.inverted == b.inverted && a.absolute == b.absolute;
+}
+
+bool modifiers_fit(const Form& form, const Modifiers& actual) {
+  if (form.shape.modifiers == actual) return true;
+  const std::vector<std::string_view> wanted = form.shape.modifiers.all();
+  std::vector<std::string_view> spare = actual.all();
+  for (const std::string_view modifier : wanted) {
+    const auto found = std::ranges::find_if(spare, [&](std::string_view other) {
+      return form.open_modifiers ? modifier_covers(modifier, other) : modifier == other;
+    });
+    if (found == spare.end()) return false;
+    spare.erase(found);
+  }
+  // Only among types does the order carry meaning.
+  const std::vector<Type> actual_types = actual.types();
+  auto next = actual_types.begin();
+  for (const Type type : form.shape.modifiers.types()) {
+    next = std::find(next, actual_types.end(), type);
+    if (next++ == actual_types.end()) return false;
+  }
+  return form.open_modifiers || spare.empty();
+}
+
+// Matches one form's operands against one instruction's.
+class Fitter {
+ public:
+  Fitter(const Pattern& pattern, const Form& form, const Instruction& instruction, const Operation& operation)
+      : pattern_(pattern), form_(form), instruction_(instruction), operation_(operation) {}
+
+  Fit take() { return std::move(fit_); }
+
+  bool guard_fits() {
+    const std::optional<Guard>& wanted = form_.shape.guard;
+    if (instruction_.never_runs() || form_.shape.never_runs())
+      return instruction_.never_runs() && form_.shape.never_runs();
+    if (!wanted) return true;
+    if (wanted->predicate.is_fixed() || !instruction_.is_guarded())
+      return wanted->predicate.is_fixed() && !instruction_.is_guarded();
+    const Guard actual = instruction_.guard.value_or(Guard{});
+    if (is_anything(wanted->predicate) && !wanted->inverted) return true;
+    return wanted->inverted == actual.inverted &&
+           register_fits(wanted->predicate, actual.predicate, Operand::Role::read);
+  }
+
+  bool pasted_operands_fit() {
+    if (form_.shape.operands.empty()) return true;
+    const std::vector<const Operand*> wanted = compared_operands(form_.shape);
+    std::vector<const Operand*> actual = compared_operands(instruction_);
+    if (actual.size() == wanted.size() + 1 && actual.back()->kind == Kind::target) actual.pop_back();
+    if (wanted.size() != actual.size()) return false;
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      if (!operand_fits(*wanted[i], *actual[i])) return false;
+    }
+    return true;
+  }
+
+  bool result_fits() {
+    if (!form_.result) return true;
+    const auto& operands = instruction_.operands;
+    const auto first_written = std::ranges::find(operands, Operand::Role::written, &Operand::role);
+    if (first_written == operands.end()) return false;
+    return wide_operand_fits(*form_.result, operation_.result.value_or(first_written - operands.begin()));
+  }
+
+  // `position` is the instruction's operand. A 256-bit access spells its one value as two.
+  bool wide_operand_fits(const Operand& wanted, size_t position) {
+    const auto& operands = instruction_.operands;
+    const Operand& actual = operands[position];
+    if (position + 1 < operands.size() && actual.is_number() && operands[position + 1].is_number() &&
+        wanted.is_number()) {
+      if (operation_.action == Action::move) return operand_fits(wanted, packed_halves(actual, operands[position + 1]));
+      if (actual.kind == Kind::real && !operand_fits(wanted, operands[position + 1])) return false;
+    }
+    if (operation_.bits == 256 && actual.kind == Kind::reg && position + 1 < operands.size())
+      second_half_ = operands[position + 1].reg;
+    const bool fits = operand_fits(wanted, actual);
+    second_half_ = {};
+    return fits;
+  }
+
+ private:
+  bool is_anything(Register reg) const {
+    return reg.file == File::placeholder && pattern_.placeholders[reg.index].kind == Placeholder::Kind::anything;
+  }
+
+  // From sm_100 on, IADD3 prints the carries that it discards, as PT. Leaving those out makes it one instruction
+  // on all architectures. With wildcards in their place, the operands are compared as they stand.
+  std::vector<const Operand*> compared_operands(const Instruction& instruction) const {
+    const bool counts_differ = form_.shape.operands.size() != instruction_.operands.size();
+    const bool has_flags = instruction.facts != nullptr && instruction.facts->results == Results::flags;
+    std::vector<const Operand*> operands;
+    operands.reserve(instruction.operands.size());
+    for (const Operand& operand : instruction.operands) {
+      const bool discarded = operand.role == Operand::Role::written && operand.is_predicate() && operand.reg.is_fixed();
+      if (!counts_differ || !has_flags || !discarded) operands.push_back(&operand);
+    }
+    return operands;
+  }
+
+  bool operand_fits(const Operand& wanted, const Operand& actual) {
+    if (wanted.kind == Kind::reg && wanted.reg.file == File::placeholder) return placeholder_fits(wanted, actual);
+    if (form_.selector &&
+        (wanted.is_zero_register() || (wanted.is_number() && wanted.value == 0 && wanted.real == 0)) &&
+        (actual.is_zero_register() || actual.symbol == "SRZ")) {
+      return true;
+    }
+    if (wanted.kind == Kind::relocated || actual.kind == Kind::relocated) {
+      return wanted.kind == actual.kind || wanted.kind == Kind::integer ||
+             (wanted.kind == Kind::relocated && actual.kind == Kind::integer);
+    }
+    if (wanted.is_number() && actual.is_number()) return number_fits(wanted, actual, operation_.type);
+    if (wanted.kind != actual.kind || !decorations_fit(wanted, actual)) return false;
+    switch (wanted.kind) {
+      case Kind::reg:
+        return register_fits(wanted.reg, actual.reg, actual.role, actual.suffix) && roles_agree(wanted, actual);
+      case Kind::predicates: return predicates_fit(wanted, actual);
+      case Kind::constant:
+      case Kind::address:
+      case Kind::descriptor: return place_fits(wanted, actual);
+      case Kind::symbol: return wanted.symbol == actual.symbol && wanted.value == actual.value;
+      default: return true;
+    }
+  }
+
+  // A wildcard can hide which operands are written. A link built on a wrong guess must not hold by accident.
+  bool roles_agree(const Operand& wanted, const Operand& actual) const {
+    return pattern_.lines.size() == 1 || wanted.role == actual.role || wanted.reg.is_fixed();
+  }
+
+  // A portable operation's type already says which lanes it uses.
+  bool decorations_fit(const Operand& wanted, const Operand& actual) const {
+    const bool suffix_open =
+        wanted.suffix.empty() && (form_.selector || (wanted.kind == Kind::address && wanted.any_value));
+    return same_signs(wanted, actual) && (suffix_open || wanted.suffix == actual.suffix);
+  }
+
+  bool placeholder_fits(const Operand& wanted, const Operand& actual) {
+    const bool is_named = pattern_.placeholders[wanted.reg.index].kind == Placeholder::Kind::named;
+    if ((is_named || !wanted.is_plain()) && !decorations_fit(wanted, actual)) return false;
+    if (is_anything(wanted.reg)) return true;
+    if (actual.kind == Kind::address)
+      return mention(wanted.reg, actual.reg ? actual.reg : actual.uniform, Operand::Role::read, {}, &actual);
+    if (actual.kind == Kind::reg && wanted.role != actual.role && actual.role != Operand::Role::unknown &&
+        pattern_.lines.size() > 1)
+      return false;
+    return mention(wanted.reg, actual.kind == Kind::reg ? actual.reg : Register{}, actual.role, actual.suffix, &actual);
+  }
+
+  bool predicates_fit(const Operand& wanted, const Operand& actual) {
+    bool fits = wanted.reg.file == actual.reg.file;
+    for_each_slot(actual, [&](Slot slot) {
+      const Register predicate = Register::at(slot);
+      fits = fits && register_fits(predicate, predicate, actual.role);
+    });
+    return fits;
+  }
+
+  // The descriptor in front of an address is no part of it.
+  bool place_fits(const Operand& wanted, const Operand& actual) {
+    if (wanted.bank != Operand::any_bank && wanted.bank != actual.bank) return false;
+    if (!wanted.any_value && (actual.any_value || wanted.value != actual.value)) return false;
+    if (wanted.any_value && !wanted.uniform && is_anything(wanted.reg))
+      return wanted.kind != Kind::descriptor || wanted.symbol == actual.symbol;
+    if (wanted.symbol != actual.symbol) return false;
+    if (wanted.reg.file == File::placeholder && !wanted.uniform) {
+      if (actual.reg && actual.uniform && !wanted.any_value) return false;
+      return register_fits(wanted.reg, actual.reg ? actual.reg : actual.uniform, Operand::Role::read);
+    }
+    return register_fits(wanted.reg, actual.reg, Operand::Role::read) &&
+           ((wanted.any_value && !wanted.uniform) ||
+            register_fits(wanted.uniform, actual.uniform, Operand::Role::read));
+  }
+
+  bool register_fits(Register wanted, Register actual, Operand::Role role, std::string_view lanes = {}) {
+    if (wanted.file == File::placeholder) return is_anything(wanted) || mention(wanted, actual, role, lanes, nullptr);
+    // A portable operation may run on either datapath.
+    const bool files_fit = form_.selector && wanted && actual ? wanted.is_predicate() == actual.is_predicate()
+                                                              : wanted.file == actual.file;
+    if (!files_fit || wanted.is_fixed() != actual.is_fixed()) return false;
+    if (!wanted.holds_value()) return true;
+
+    const bool written = role == Operand::Role::written;
+    const std::map<Slot, VariableId>& links = written ? form_.writes : form_.reads;
+    if (!written) {
+      for (const auto& [name, slot] : seen_) {
+        if (name == wanted.slot() && slot != actual.slot()) return false;
+      }
+      seen_.emplace_back(wanted.slot(), actual.slot());
+    }
+    for (uint32_t part = 0; part < wanted.count; ++part) {
+      const auto link = links.find(wanted.slot(part));
+      if (link == links.end()) continue;
+      if (part >= actual.count) return false;
+      (written ? fit_.writes : fit_.reads).push_back({.variable = link->second, .slot = actual.slot(part)});
+    }
+    return true;
+  }
+
+  bool mention(Register placeholder, Register actual, Operand::Role role, std::string_view lanes,
+               const Operand* whole) {
+    const auto [kind, variable] = pattern_.placeholders[placeholder.index];
+    Fit::Mention mention{.variable = variable,
+                         .derived = kind == Placeholder::Kind::derived,
+                         .written = role == Operand::Role::written,
+                         .lanes = lanes};
+    for (const Register part : {second_half_, actual})
+      for_each_slot(part, [&](Slot slot) { mention.slots.push_back(slot); });
+    if (mention.slots.empty()) {
+      if (whole == nullptr || mention.derived || mention.written) return false;
+      mention.literal = whole;
+    }
+    // Repeats within a line must agree, down to the part of a wide value and the lane.
+    for (const Fit::Mention& other : fit_.mentions) {
+      if (other.variable != variable || other.derived || mention.derived) continue;
+      if (other.slots != mention.slots || (form_.selector && other.lanes != lanes)) return false;
+      if (mention.literal != nullptr && !same_literal(*other.literal, *mention.literal)) return false;
+    }
+    fit_.mentions.push_back(std::move(mention));
+    return true;
+  }
+
+  const Pattern& pattern_;
+  const Form& form_;
+  const Instruction& instruction_;
+  const Operation& operation_;
+  Fit fit_;
+  std::vector<std::pair<Slot, Slot>> seen_;
+  Register second_half_;
+};
+
+void add_portable_fits(const Pattern& pattern, const Form& form, const Selector& selector,
+                       const Instruction& instruction, const Operation& operation, std::vector<Fit>& found) {
+  std::span<const Operand> wanted = form.shape.operands;
+  std::optional<size_t> address = operation.address;
+  if (!selects(selector, instruction, operation)) {
+    // An operand's value goes to no register that a name could stand for, unless the instruction only moves it.
+    if (!selects_constant_operand(selector, instruction, operation) ||
+        (form.result && operation.action != Action::move))
+      return;
+    address = std::ranges::find(instruction.operands, Kind::constant, &Operand::kind) - instruction.operands.begin();
+  }
+  Fitter common(pattern, form, instruction, operation);
+  if (!common.guard_fits() || !common.result_fits()) return;
+  if (!wanted.empty() && (wanted.front().kind == Kind::address || selector.wanted.action == Action::load)) {
+    Operand place = wanted.front();
+    if (address && place.kind == Kind::address && instruction.operands[*address].kind == Kind::constant) {
+      place.kind = Kind::constant;
+      place.bank = Operand::any_bank;
+    }
+    if (!address || !common.wide_operand_fits(place, *address)) return;
+    wanted = wanted.subspan(1);
+  }
+  if (wanted.size() > operation.sources.size()) return;
+
+  std::vector<size_t> sources = operation.sources;
+  const auto commuting =
+      sources.begin() + static_cast<ptrdiff_t>(wanted.empty() ? 0 : std::min(selector.commuting, sources.size()));
+  do {
+    Fitter fitter = common;
+    bool fits = true;
+    for (size_t i = 0; i < wanted.size(); ++i) fits = fits && fitter.wide_operand_fits(wanted[i], sources[i]);
+    if (fits) found.push_back(fitter.take());
+  } while (std::next_permutation(sources.begin(), commuting));
+}
+
+}  // namespace
+
+bool mnemonic_fits(const Form& form, const Instruction& instruction) {
+  return form.shape.opcode == instruction.opcode && modifiers_fit(form, instruction.modifiers);
+}
+
+bool same_literal(const Operand& a, const Operand& b) {
+  return a.kind == b.kind && a.bank == b.bank && a.value == b.value && a.symbol == b.symbol &&
+         a.reg.is_fixed() == b.reg.is_fixed() && std::bit_cast<uint64_t>(a.real) == std::bit_cast<uint64_t>(b.real) &&
+         (a.kind != Kind::symbol || a.suffix == b.suffix);
+}
+
+std::vector<Fit> fits(const Pattern& pattern, const Line& line, const Subject& subject, InstructionId id) {
+  const Instruction& instruction = subject.instruction(id);
+  std::vector<Fit> found;
+  if (instruction.padding) return found;
+  for (const Form& form : line.forms) {
+    if (form.selector) {
+      if (instruction.facts != nullptr)
+        add_portable_fits(pattern, form, *form.selector, instruction, subject.operation(id), found);
+    } else if (mnemonic_fits(form, instruction)) {
+      Fitter fitter(pattern, form, instruction, subject.operation(id));
+      if (fitter.guard_fits() && fitter.result_fits() && fitter.pasted_operands_fit()) found.push_back(fitter.take());
+    }
+  }
+  return found;
+}
+
+}  // namespace sassert

@@ -1,0 +1,182 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "report/findings.hpp"
+
+namespace sassert {
+namespace {
+
+constexpr size_t most_message_lines = 32;
+constexpr size_t most_name_width = 70;
+constexpr size_t most_kernels_listed = 12;
+
+// Findings that say the same of one kernel. The first one's evidence stands for all.
+using Group = std::vector<const Finding*>;
+
+std::string name_of(const FunctionInfo& function) { return abridge(function.name.qualified, most_name_width); }
+
+std::string spaced(std::vector<Architecture> architectures) {
+  sort_unique(architectures);
+  std::vector<std::string> names;
+  names.reserve(architectures.size());
+  for (const Architecture architecture : architectures) names.push_back(to_string(architecture));
+  return fmt::format("{}", fmt::join(names, " "));
+}
+
+// "max_kernel (sm_80 sm_90, ptxas 13.0)"
+std::string subject_of(const FunctionInfo& first, const Group& group) {
+  std::vector<Architecture> architectures;
+  std::set<Version> versions;
+  for (const Finding* finding : group) {
+    if (!finding->function) continue;
+    architectures.push_back(finding->function->architecture);
+    if (finding->function->ptxas) versions.insert(*finding->function->ptxas);
+  }
+  std::vector<std::string> releases;
+  releases.reserve(versions.size());
+  for (const Version version : versions) releases.push_back(to_string(version));
+  return fmt::format("{} ({}{})", name_of(first), spaced(architectures),
+                     releases.empty() ? "" : ", ptxas " + in_words(releases));
+}
+
+std::string headline_of(const Group& group) {
+  const Finding& finding = *group.front();
+  const std::string statement = fmt::format("`{}`", abridge(finding.statement, 80));
+  std::string text = finding.problem;
+  if (text.empty() && finding.verdict == Verdict::passed) text = statement + " holds";
+  if (text.empty() && finding.verdict == Verdict::failed) text = statement + " fails";
+  if (text.empty() && finding.verdict == Verdict::skipped) text = "skipped";
+  if (text.empty() && finding.function) text = finding.statement.empty() ? "cannot judge" : "cannot judge " + statement;
+  if (finding.function) text += " in " + subject_of(*finding.function, group);
+  if (!finding.scope.empty()) text += (finding.function ? ", " : " ") + finding.scope;
+  if (!finding.detail.empty()) text += (text.empty() ? "" : "; ") + finding.detail;
+  return printable(text);
+}
+
+std::string rows_of(const std::vector<Row>& rows, const Style& style) {
+  size_t label_width = 0;
+  size_t text_width = 0;
+  for (const Row& row : rows) {
+    if (row.site) label_width = std::max(label_width, row.label.size());
+    if (row.site && !row.site->where.empty())
+      text_width = std::max(text_width, std::min<size_t>(row.site->text.size(), 60));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    text += row.mark == Row::Mark::ok     ? "  " + style(Tone::good, "ok") + "    "
+            : row.mark == Row::Mark::fail ? "  " + style(Tone::bad, "FAIL") + "  "
+                                          : "        ";
+    if (!row.site) {
+      text += printable(abridge(row.label, 160)) + "\n";
+      continue;
+    }
+    const Site& site = *row.site;
+    text += printable(fmt::format("{:{}}   {}{:{}}", row.label, label_width,
+                                  site.offset ? fmt::format("{:04x}  ", *site.offset) : "", abridge(site.text, 120),
+                                  site.where.empty() ? 1 : text_width + 3));
+    text += (site.where.empty() ? "" : " " + style(Tone::faint, printable(site.where))) + "\n";
+  }
+  return text;
+}
+
+std::string message_of(const Group& group, const Style& style) {
+  const Finding& finding = *group.front();
+  const std::string place =
+      finding.span.line == 0 ? "" : style(Tone::strong, printable(to_string(finding.span)) + ":") + " ";
+  std::string text = place + headline_of(group) + "\n" + rows_of(finding.rows, style);
+  const auto differs = [&](const Finding* other) {
+    return other->scope != finding.scope || rows_of(other->rows, style) != rows_of(finding.rows, style);
+  };
+  if (finding.function && std::ranges::any_of(group, differs)) {
+    text += style(Tone::faint, fmt::format("        (shown for {} in {})", to_string(finding.function->architecture),
+                                           printable(finding.function->origin))) +
+            "\n";
+  }
+  return text;
+}
+
+// Offsets and registers differ from one architecture to the next, but a failure with the same cause is one failure.
+std::string cause_of(const Finding& finding) {
+  std::string cause =
+      fmt::format("{}\n{}\n{}\n{}", to_string(finding.span), finding.function ? finding.function->name.signature : "",
+                  finding.problem, finding.detail);
+  for (const Row& row : finding.rows) {
+    if (row.label.starts_with("that is")) cause += row.label.substr(0, row.label.find(';'));
+  }
+  return cause;
+}
+
+}  // namespace
+
+Verdict overall_verdict(std::span<const Finding> findings) {
+  Verdict worst = Verdict::skipped;
+  for (const Finding& finding : findings) worst = std::max(worst, finding.verdict);
+  return worst;
+}
+
+std::string message_of(const Finding& finding) { return message_of(Group{&finding}, Style()); }
+
+std::string messages_of(std::span<const Finding> findings, Verdict verdict, const Style& style, bool all) {
+  std::vector<Group> groups;
+  std::map<std::string, size_t> by_cause;
+  for (const Finding& finding : findings) {
+    if (finding.verdict != verdict) continue;
+    const auto [entry, is_new] = by_cause.try_emplace(cause_of(finding), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(&finding);
+  }
+  std::string text;
+  size_t lines = 0;
+  for (size_t shown = 0; shown < groups.size(); ++shown) {
+    const std::string message = message_of(groups[shown], style);
+    lines += static_cast<size_t>(std::ranges::count(message, '\n'));
+    if (!all && shown > 0 && lines > most_message_lines) {
+      return text + fmt::format("... and {} more; --explain shows them all\n", groups.size() - shown);
+    }
+    text += message;
+  }
+  return text;
+}
+
+std::string summary_of(std::span<const Finding> findings, const Style& style) {
+  struct Kernel {
+    std::string name;
+    std::vector<Architecture> architectures;
+  };
+  std::map<std::string, Kernel> kernels;
+  std::set<Architecture> architectures;
+  std::map<Verdict, size_t> counts;
+  for (const Finding& finding : findings) {
+    ++counts[finding.verdict];
+    if (!finding.function || finding.verdict == Verdict::skipped) continue;
+    Kernel& kernel = kernels[finding.function->name.signature];
+    kernel.name = printable(name_of(*finding.function));
+    kernel.architectures.push_back(finding.function->architecture);
+    architectures.insert(finding.function->architecture);
+  }
+
+  std::string text;
+  const Verdict verdict = overall_verdict(findings);
+  if (verdict == Verdict::passed && kernels.size() <= most_kernels_listed) {
+    size_t width = 0;
+    for (const auto& [signature, kernel] : kernels) width = std::max(width, kernel.name.size());
+    for (const auto& [signature, kernel] : kernels) {
+      text += fmt::format("{}  {:{}}  {}\n", style(Tone::good, "ok"), kernel.name, width, spaced(kernel.architectures));
+    }
+  }
+  std::vector<std::string> totals;
+  if (counts[Verdict::unjudged] != 0)
+    totals.push_back(style(Tone::warning, fmt::format("{} could not be judged", counts[Verdict::unjudged])));
+  if (counts[Verdict::failed] != 0)
+    totals.push_back(style(Tone::bad, fmt::format("{} failed", counts[Verdict::failed])));
+  totals.push_back(fmt::format("{} held", counts[Verdict::passed]));
+  if (counts[Verdict::skipped] != 0) totals.push_back(fmt::format("{} skipped", counts[Verdict::skipped]));
+  text += fmt::format("{}: {}", counted(findings.size(), "check"), fmt::join(totals, ", "));
+  if (!kernels.empty())
+    text += fmt::format(" ({}, {})", counted(kernels.size(), "kernel"), counted(architectures.size(), "architecture"));
+  return text + "\n";
+}
+
+}  // namespace sassert

@@ -1,0 +1,29 @@
+#include "report/style.hpp"
+
+#include <fmt/core.h>
+
+#include "report/json.hpp"
+#include "support/text.hpp"
+
+namespace sassert {
+
+std::string Style::operator()(Tone tone, std::string_view text) const {
+  constexpr std::string_view codes[] = {"32", "1;31", "33", "1", "2"};
+  return colour_ && !text.empty() ? fmt::format("\033[{}m{}\033[0m", codes[static_cast<size_t>(tone)], text)
+                                  : std::string(text);
+}
+
+std::string printable(std::string_view text) {
+  std::string clean(text);
+  std::ranges::replace_if(
+      clean, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, '?');
+  if (std::ranges::all_of(clean, [](unsigned char c) { return c < 0x80; })) return clean;
+  return Json::parse(dump(clean));
+}
+
+std::string describe(const FunctionInfo& function) {
+  return printable(fmt::format("{} ({}{})", function.name.signature, to_string(function.architecture),
+                               function.ptxas ? ", ptxas " + to_string(*function.ptxas) : ""));
+}
+
+}  // namespace sassert

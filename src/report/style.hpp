@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "isa/function_info.hpp"
+
+namespace sassert {
+
+enum class Tone : uint8_t { good, bad, warning, strong, faint };
+
+// Colours text for a terminal, or leaves it alone.
+class Style {
+ public:
+  explicit Style(bool colour = false) : colour_(colour) {}
+
+  std::string operator()(Tone tone, std::string_view text) const;
+
+ private:
+  bool colour_;
+};
+
+// Valid UTF-8 with no control characters but line ends, so that a name from a binary cannot act on a terminal or break
+// XML.
+std::string printable(std::string_view text);
+
+// "max_kernel (sm_90, ptxas 13.0)"
+std::string describe(const FunctionInfo& function);
+
+}  // namespace sassert

@@ -146,7 +146,6 @@ Judgement judge(const Limit& limit, const Target& target) {
 }
 
 Judgement judge(const SameAs& same, const Target& target, const Function& other) {
-  const Function& function = target.subject.function();
   const Subject theirs(other);
   for (const Subject* side : {&target.subject, &theirs}) {
     if (!side->function().incomplete.empty()) return unjudged(side->function().incomplete);
@@ -155,23 +154,15 @@ Judgement judge(const SameAs& same, const Target& target, const Function& other)
   try {
     const std::optional<Difference> difference = first_difference(target.subject, theirs, same.names);
     if (!difference) return passed();
-    const auto row = [](const Function& side, std::optional<InstructionId> id) {
-      const std::string name = abridge(side.info.name.qualified, 30);
-      return id ? Row{.label = name, .site = site_of(side, *id)} : Row{.label = name + " has ended"};
-    };
-    const auto length = [](const Function& side) {
-      return std::ranges::count(side.instructions, false, &Instruction::padding);
-    };
-    std::vector<Row> rows = {row(function, difference->ours), row(other, difference->theirs)};
-    if (difference->only_in_data_flow) rows.push_back({.label = "these read the results of different instructions"});
-    if (same.names == RegisterNames::compared && !first_difference(target.subject, theirs, RegisterNames::ignored)) {
-      rows.push_back({.label = "only register names differ, so it passes with `ignoring registers`"});
-    }
-    return failed(
-        "", fmt::format("{} instructions against {}, and the first difference is", length(function), length(other)),
-        std::move(rows));
+    // One added instruction renames the registers all round it, so the first difference that is more than a name says
+    // most.
+    const std::optional<Difference> deeper = first_difference(target.subject, theirs, RegisterNames::ignored);
+    const std::string_view detail =
+        deeper ? "the code differs" : "only register names differ, so it holds with `ignoring registers`";
+    return failed("", std::string(detail),
+                  difference_rows(target.subject.function(), other, deeper.value_or(*difference)));
   } catch (const Budget::Spent&) {
-    return unjudged("the search budget is spent; compare without `ignoring registers`");
+    return unjudged("the search budget is spent");
   }
 }
 

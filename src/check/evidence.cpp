@@ -171,4 +171,26 @@ std::vector<Row> miss_rows(const Pattern& pattern, const Subject& subject, const
   return rows;
 }
 
+std::vector<Row> difference_rows(const Function& ours, const Function& theirs, const Difference& difference) {
+  const auto name = [](const Function& side) { return abridge(side.info.name.qualified, 30); };
+  const auto row = [&](const Function& side, std::optional<InstructionId> id) {
+    return id ? Row{.label = name(side), .site = site_of(side, *id)} : Row{.label = name(side) + " has ended"};
+  };
+  std::vector<Row> rows = {row(ours, difference.ours), row(theirs, difference.theirs)};
+  if (difference.only_in_data_flow) rows.push_back({.label = "these read the results of different instructions"});
+
+  std::map<std::string, int> surplus;
+  for (const Instruction& instruction : ours.instructions) surplus[instruction.opcode] += instruction.padding ? 0 : 1;
+  for (const Instruction& instruction : theirs.instructions) surplus[instruction.opcode] -= instruction.padding ? 0 : 1;
+  for (const int sign : {1, -1}) {
+    std::vector<std::string> more;
+    for (const auto& [opcode, count] : surplus) {
+      if (count * sign > 0) more.push_back(fmt::format("{} {}", count * sign, opcode));
+    }
+    if (!more.empty())
+      rows.push_back({.label = fmt::format("only in {}: {}", name(sign > 0 ? ours : theirs), in_words(more, 8))});
+  }
+  return rows;
+}
+
 }  // namespace sassert

@@ -2,6 +2,7 @@
 
 #include "check/finding.hpp"
 #include "match/near_miss.hpp"
+#include "match/same_code.hpp"
 
 namespace sassert {
 
@@ -17,5 +18,8 @@ std::vector<Row> match_rows(const Pattern& pattern, const Function& function, co
 
 // The lines that matched, the one that did not, and what came nearest to it.
 std::vector<Row> miss_rows(const Pattern& pattern, const Subject& subject, const Region& region, const NearMiss& miss);
+
+// Where two kernels part, and the opcodes that each has more of.
+std::vector<Row> difference_rows(const Function& ours, const Function& theirs, const Difference& difference);
 
 }  // namespace sassert

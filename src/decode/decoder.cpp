@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "decode/register_families.hpp"
 #include "sass/function.hpp"
 #include "sass/parser.hpp"
 #include "support/parallel.hpp"
@@ -38,6 +39,36 @@ std::string placed_lines(const EncodingTable& table, std::span<const uint32_t> n
 }
 
 size_t divide_rounding_up(size_t a, size_t b) { return (a + b - 1) / b; }
+
+struct Questions {
+  Architecture architecture;
+  std::vector<Encoding> encodings;
+};
+
+// The lines for each architecture's questions, from calls that are few, large and side by side.
+std::vector<std::string> ask(Disassembler& disassembler, const std::vector<Questions>& questions, unsigned jobs) {
+  struct Call {
+    size_t asker;
+    std::span<const Encoding> encodings;
+    std::string lines;
+  };
+  std::vector<Call> calls;
+  for (size_t asker = 0; asker < questions.size(); ++asker) {
+    std::span<const Encoding> pending = questions[asker].encodings;
+    const size_t rounds = divide_rounding_up(pending.size(), most_per_process * jobs);
+    for (size_t left = std::min(rounds * jobs, std::max<size_t>(1, pending.size() / least_per_process)); left > 0;
+         --left) {
+      calls.push_back({.asker = asker, .encodings = pending.first(divide_rounding_up(pending.size(), left))});
+      pending = pending.subspan(calls.back().encodings.size());
+    }
+  }
+  parallel_for(calls.size(), jobs, [&](size_t i) {
+    calls[i].lines = disassembler.disassemble(questions[calls[i].asker].architecture, calls[i].encodings);
+  });
+  std::vector<std::string> answers(questions.size());
+  for (const Call& call : calls) answers[call.asker] += call.lines;
+  return answers;
+}
 
 }  // namespace
 
@@ -87,37 +118,32 @@ std::vector<std::string> Decoder::decode(std::span<const Code> functions) {
 }
 
 void Decoder::disassemble_new_encodings() {
-  struct Call {
-    Dictionary* dictionary;
-    std::span<const Encoding> encodings;
-    std::string lines;
-  };
-  std::vector<Call> calls;
+  std::vector<RegisterFamilies> families;
   size_t total = 0;
-  for (auto& [identity, dictionary] : dictionaries_) {
-    std::span<const Encoding> pending = dictionary.table.without_text();
-    total += pending.size();
-    const size_t rounds = divide_rounding_up(pending.size(), most_per_process * jobs_);
-    for (size_t left = std::min(rounds * jobs_, std::max<size_t>(1, pending.size() / least_per_process)); left > 0;
-         --left) {
-      calls.push_back(
-          {.dictionary = &dictionary, .encodings = pending.first(divide_rounding_up(pending.size(), left))});
-      pending = pending.subspan(calls.back().encodings.size());
-    }
+  for (const auto& [identity, dictionary] : dictionaries_) {
+    families.emplace_back(dictionary.table.without_text());
+    total += dictionary.table.without_text().size();
   }
-  if (calls.empty()) return;
+  if (total == 0) return;
   if (progress_) progress_(fmt::format("decoding {} for the first time", counted(total, "distinct instruction")));
-  parallel_for(calls.size(), jobs_, [&](size_t i) {
-    calls[i].lines = disassembler_.disassemble(calls[i].dictionary->architecture, calls[i].encodings);
-  });
-  for (Call& call : calls) call.dictionary->table.add_lines(std::move(call.lines));
+  for (int round = 0; round < 2; ++round) {
+    std::vector<Questions> questions;
+    for (const auto& [identity, dictionary] : dictionaries_) {
+      questions.push_back(
+          {.architecture = dictionary.architecture, .encodings = families[questions.size()].questions()});
+    }
+    const std::vector<std::string> answers = ask(disassembler_, questions, jobs_);
+    for (size_t i = 0; i < answers.size(); ++i) families[i].answer(answers[i]);
+  }
+  auto answered = families.begin();
+  for (auto& [identity, dictionary] : dictionaries_) dictionary.table.add_lines((answered++)->lines());
   if (progress_) progress_("");
 }
 
-std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code) {
+std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code, const InstructionFilter& is_needed) {
   std::vector<Instruction> instructions;
   instructions.reserve(code.size() / instruction_bytes);
-  const Syntax syntax;
+  const Syntax syntax{.is_needed = is_needed};
   for (uint32_t offset = 0; offset < code.size(); offset += instruction_bytes) {
     const std::string_view line = take_until(lines, '\n');
     try {

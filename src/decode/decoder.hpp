@@ -5,7 +5,7 @@
 
 #include "decode/disassembler.hpp"
 #include "decode/encoding_table.hpp"
-#include "sass/instruction.hpp"
+#include "sass/parser.hpp"
 #include "support/bytes.hpp"
 #include "support/cache.hpp"
 
@@ -21,7 +21,7 @@ struct Code {
 };
 
 // Turns machine code into text, asking the disassembler as little as it can: a function seen before comes from the
-// cache, and of the others each distinct encoding is sent once.
+// cache, and of the others no encoding is sent twice.
 class Decoder {
  public:
   Decoder(Disassembler& disassembler, Cache& cache, unsigned jobs, Progress progress = {})
@@ -46,6 +46,6 @@ class Decoder {
 };
 
 // Types the lines that Decoder::decode gave for `code`.
-std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code);
+std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code, const InstructionFilter& is_needed = {});
 
 }  // namespace sassert

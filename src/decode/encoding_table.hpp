@@ -14,7 +14,7 @@ class EncodingTable {
  public:
   uint32_t add(Encoding encoding) {
     if (encodings_.size() * 2 >= buckets_.size()) grow();
-    uint32_t& bucket = find(key_of(encoding));
+    uint32_t& bucket = find(without_scheduling(encoding));
     if (bucket == empty) {
       bucket = static_cast<uint32_t>(encodings_.size());
       encodings_.push_back(encoding);
@@ -39,26 +39,18 @@ class EncodingTable {
  private:
   static constexpr uint32_t empty = UINT32_MAX;
 
-  // Stalls and scoreboards (bits 105 to 121) never show in the text. The yield bit does, by hiding `.reuse`.
-  static Encoding key_of(Encoding encoding) {
-    constexpr uint64_t scheduling = ((uint64_t{1} << 17) - 1) << (105 - 64);
-    constexpr uint64_t yield = uint64_t{1} << (109 - 64);
-    const bool reuses = encoding.high >> (122 - 64) != 0;
-    encoding.high &= ~scheduling | (reuses ? yield : 0);
-    return encoding;
-  }
-
   // Open addressing, because a node for each of a library's million encodings costs more than all the parsing.
   uint32_t& find(Encoding key) {
     for (uint64_t probe = XXH3_64bits(&key, sizeof key);; ++probe) {
       uint32_t& bucket = buckets_[probe & (buckets_.size() - 1)];
-      if (bucket == empty || key_of(encodings_[bucket]) == key) return bucket;
+      if (bucket == empty || without_scheduling(encodings_[bucket]) == key) return bucket;
     }
   }
 
   void grow() {
     buckets_.assign(std::max<size_t>(1024, buckets_.size() * 4), empty);
-    for (uint32_t number = 0; number < encodings_.size(); ++number) find(key_of(encodings_[number])) = number;
+    for (uint32_t number = 0; number < encodings_.size(); ++number)
+      find(without_scheduling(encodings_[number])) = number;
   }
 
   // Each is the first of its kind as it stood in the binary: with its scheduling bits cleared it might be illegal.

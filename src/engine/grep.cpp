@@ -26,7 +26,10 @@ GrepTotal run_grep(const Pattern& pattern, Input& input, std::span<const Functio
 
   GrepTotal total;
   size_t done = 0;
-  input.load(ids, {.source_lines = report != nullptr}, search_function, [&](size_t end) {
+  const Input::Detail detail{.source_lines = report != nullptr, .is_needed = [&](const Instruction& instruction) {
+                               return could_concern(pattern, instruction);
+                             }};
+  input.load(ids, detail, search_function, [&](size_t end) {
     for (; done < end; ++done) {
       auto [own, found] = std::move(searched[done]);
       found.function = &input.functions()[ids[done]];

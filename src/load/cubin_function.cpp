@@ -21,9 +21,9 @@ void note_absolute_call(const CubinFunction& source, uint32_t offset, Function& 
 
 }  // namespace
 
-Function assemble(const CubinFunction& source, std::string_view decoded_lines) {
+Function assemble(const CubinFunction& source, std::string_view decoded_lines, const InstructionFilter& is_needed) {
   Function function{.info = source.info,
-                    .instructions = parse_decoded(decoded_lines, source.code),
+                    .instructions = parse_decoded(decoded_lines, source.code, is_needed),
                     .indirect_targets = source.indirect_targets,
                     .subroutines = source.subroutines,
                     .relocations = source.relocations};

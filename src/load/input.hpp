@@ -18,6 +18,7 @@ class Input {
   struct Detail {
     bool callees = false;  // append callees that have sections of their own
     bool source_lines = false;
+    InstructionFilter is_needed;  // typing operands is most of the cost of a warm load
   };
   // `position` is the function's place among those asked for.
   using Work = std::function<void(size_t position, Function function)>;
@@ -34,7 +35,7 @@ class Input {
   std::vector<Architecture> all_architectures() const;
 
   // Calls `work` for each function, on all cores. `ids` are in increasing order. Memory is bounded by one batch.
-  void load(std::span<const FunctionId> ids, Detail detail, const Work& work, const BatchDone& batch_done = {});
+  void load(std::span<const FunctionId> ids, const Detail& detail, const Work& work, const BatchDone& batch_done = {});
 
   // The PTX of the highest target not above the function's architecture. May be called from several threads.
   std::optional<Function> ptx(FunctionId id) const;
@@ -47,8 +48,8 @@ class Input {
 
   void catalogue(const std::vector<Architecture>& wanted);
   void require_machine_code(const InputRequest& request) const;
-  void load_batch(std::span<const FunctionId> ids, Detail detail, const Work& work);
-  Function listed_function(size_t index, Detail detail) const;
+  void load_batch(std::span<const FunctionId> ids, const Detail& detail, const Work& work);
+  Function listed_function(size_t index, const Detail& detail) const;
 
   Workspace& workspace_;
   Sources sources_;

@@ -13,7 +13,8 @@ constexpr uint64_t batch_bytes = uint64_t{96} << 20;
 
 class OpenCubin {
  public:
-  void open(const Module& module, Input::Detail detail) {
+  void open(const Module& module, const Input::Detail& detail) {
+    is_needed_ = detail.is_needed;
     cubin_ = std::make_unique<const Cubin>(module);
     if (detail.source_lines) lines_ = at_place(module.origin, [&] { return read_line_tables(cubin_->image()); });
     if (!detail.callees) return;
@@ -35,7 +36,7 @@ class OpenCubin {
   }
 
   Function build(size_t index, const std::vector<std::string>& decoded) const {
-    Function function = assemble(source(index), decoded[batch_position_.at(index)]);
+    Function function = assemble(source(index), decoded[batch_position_.at(index)], is_needed_);
     if (const auto table = lines_.find(source(index).section); table != lines_.end()) function.lines = table->second;
     return function;
   }
@@ -52,6 +53,7 @@ class OpenCubin {
   const CubinFunction& source(size_t index) const { return cubin_->functions()[index]; }
 
   std::unique_ptr<const Cubin> cubin_;
+  InstructionFilter is_needed_;
   std::map<size_t, std::vector<SourceLine>> lines_;
   std::map<std::string, size_t> by_symbol_;  // empty unless callees are wanted
   std::map<size_t, size_t> batch_position_;
@@ -59,7 +61,7 @@ class OpenCubin {
 
 }  // namespace
 
-void Input::load(std::span<const FunctionId> ids, Detail detail, const Work& work, const BatchDone& batch_done) {
+void Input::load(std::span<const FunctionId> ids, const Detail& detail, const Work& work, const BatchDone& batch_done) {
   for (const FunctionId id : ids) {
     const FunctionInfo& info = functions_[id];
     if (info.architecture.known() && info.architecture.sm < oldest_supported_sm) {
@@ -82,7 +84,7 @@ void Input::load(std::span<const FunctionId> ids, Detail detail, const Work& wor
   }
 }
 
-void Input::load_batch(std::span<const FunctionId> ids, Detail detail, const Work& work) {
+void Input::load_batch(std::span<const FunctionId> ids, const Detail& detail, const Work& work) {
   std::map<size_t, OpenCubin> cubins;
   std::vector<size_t> modules;
   for (const FunctionId id : ids) {
@@ -110,7 +112,7 @@ void Input::load_batch(std::span<const FunctionId> ids, Detail detail, const Wor
   });
 }
 
-Function Input::listed_function(size_t index, Detail detail) const {
+Function Input::listed_function(size_t index, const Detail& detail) const {
   const std::vector<Function>& listed = sources_.listed_functions();
   Function function = listed[index];
   if (!detail.callees) return function;

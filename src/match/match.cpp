@@ -95,6 +95,13 @@ Outcome match_all(const Pattern& pattern, const Subject& subject, const Region& 
   return outcome;
 }
 
+bool could_concern(const Pattern& pattern, const Instruction& instruction) {
+  if (pattern.lines.size() > 1 || pattern.has_gap() || !pattern.variables.empty()) return true;
+  return std::ranges::any_of(pattern.lines.front().forms, [&](const Form& form) {
+    return form.selector ? could_select(*form.selector, *instruction.facts) : form.shape.facts == instruction.facts;
+  });
+}
+
 Census take_census(const Pattern& pattern, const Subject& subject, const Region& region) {
   Census census;
   Budget budget(UINT64_MAX);

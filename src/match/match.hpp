@@ -16,6 +16,9 @@ Outcome match(const Pattern& pattern, const Subject& subject, const Region& regi
 // A match from each instruction that starts one.
 Outcome match_all(const Pattern& pattern, const Subject& subject, const Region& region);
 
+// Whether `match_all` could look at more of an instruction than its mnemonic.
+bool could_concern(const Pattern& pattern, const Instruction& instruction);
+
 // The instructions that fit one line.
 struct Census {
   std::vector<InstructionId> certain;

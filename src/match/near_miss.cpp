@@ -28,8 +28,13 @@ int likeness(const Form& form, const Instruction& instruction, const Operation& 
   int score = 0;
   if (!form.selector && form.shape.opcode == instruction.opcode) {
     score += mnemonic_fits(form, instruction) ? 12 : 8;
-    for (const std::string_view modifier : form.shape.modifiers.all())
-      score += instruction.modifiers.has(modifier) ? 1 : 0;
+    for (const std::string_view modifier : form.shape.modifiers.all()) {
+      // Part of a modifier counts too: f16 is nearer to f16x2 than u32 is.
+      const auto is_part = [&](std::string_view other) { return other.size() > 1 && modifier.starts_with(other); };
+      score += instruction.modifiers.has(modifier)                         ? 2
+               : std::ranges::any_of(instruction.modifiers.all(), is_part) ? 1
+                                                                           : 0;
+    }
   }
   if (wanted.action == Action::other || family_of(wanted.action) != family_of(actual.action)) return score;
   // An integer multiplication is no near miss for a float one: it is nearly always an address.
@@ -114,8 +119,8 @@ class MissFinder {
     if (taken) return here.empty() ? 0 : 1;
     int points = 0;
     for (const Form& form : line.forms) points = std::max(points, likeness(form, instruction, subject_.operation(id)));
-    if (!here.empty()) points = 30;
-    if (!inside) return points / 5;
+    if (!here.empty()) points = 40;
+    if (!inside) return (points + 3) / 7;
     if (std::ranges::any_of(here, [&](const Candidate& c) { return candidates_.needs_are_met(c, chosen_); }))
       points += 10;
     if (is_fed(id) && subject_.operation(id).action != Action::move) points += 5;

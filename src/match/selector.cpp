@@ -171,6 +171,14 @@ bool selects(const Selector& selector, const Instruction& instruction, const Ope
          fits(&Operation::atomic) && fits(&Operation::scope);
 }
 
+// Operands decide what arithmetic an instruction does, but never whether or where it accesses memory.
+bool could_select(const Selector& selector, const Opcode& opcode) {
+  const Operation& wanted = selector.wanted;
+  const bool is_access =
+      wanted.action == Action::load || wanted.action == Action::store || wanted.action == Action::atomic;
+  return !is_access || wanted.space == Space::constant || wanted.action == opcode.action;
+}
+
 bool selects_constant_operand(const Selector& selector, const Instruction& instruction, const Operation& operation) {
   if (selector.wanted.space != Space::constant || operation.action == Action::load) return false;
   return std::ranges::any_of(instruction.operands, [&](const Operand& operand) {

@@ -22,6 +22,9 @@ Selector parse_selector(std::string_view text);
 
 bool selects(const Selector& selector, const Instruction& instruction, const Operation& operation);
 
+// False only if the opcode alone rules it out.
+bool could_select(const Selector& selector, const Opcode& opcode);
+
 // Whether a constant that the instruction takes as an operand is the load that the selector asks for.
 bool selects_constant_operand(const Selector& selector, const Instruction& instruction, const Operation& operation);
 

@@ -13,31 +13,34 @@ namespace {
 using File = Register::File;
 using Kind = Operand::Kind;
 
-std::optional<Register> sass_register(std::string_view word) {
-  const bool uniform = take_prefix(word, "U");
-  if (word.size() < 2) return std::nullopt;
-  const char letter = word.front();
-  word.remove_prefix(1);
-  Register reg;
-  if (letter == 'R') reg.file = uniform ? File::uniform : File::general;
-  if (letter == 'P') reg.file = uniform ? File::uniform_predicate : File::predicate;
-  if (letter == 'B' && !uniform) reg.file = File::convergence;
-  if (!reg) return std::nullopt;
-  if (word == (letter == 'P' ? "T" : "Z")) {
-    reg.index = Register::fixed;
-    return reg;
-  }
-  const auto index = parse_digits(word);
-  if (!index || *index > 255) return std::nullopt;
-  reg.index = static_cast<uint32_t>(*index);
-  return reg;
+// Removes a SASS register's name, if `text` starts with one. Most of a library's text passes through here.
+[[gnu::always_inline]] inline bool take_sass_register(std::string_view& text, Register& reg) {
+  std::string_view rest = text;
+  const bool uniform = take_prefix(rest, "U");
+  const File file = take_prefix(rest, "R")               ? (uniform ? File::uniform : File::general)
+                    : take_prefix(rest, "P")             ? (uniform ? File::uniform_predicate : File::predicate)
+                    : !uniform && take_prefix(rest, "B") ? File::convergence
+                                                         : File::none;
+  if (file == File::none) return false;
+  const std::string_view digits = take_while(rest, is_digit);
+  uint32_t index = 0;
+  for (const char digit : digits) index = (index * 10) + static_cast<uint32_t>(digit - '0');
+  if (digits.size() > 3 || index > 255) return false;
+  const bool is_predicate = file == File::predicate || file == File::uniform_predicate;
+  if (digits.empty() && !(is_predicate ? take_prefix(rest, "T") : take_prefix(rest, "Z"))) return false;
+  if (!rest.empty() && is_name(rest.front())) return false;
+  reg.file = file;
+  reg.index = digits.empty() ? Register::fixed : index;
+  text = rest;
+  return true;
 }
 
 class OperandParser {
  public:
-  OperandParser(std::string_view& text, const Syntax& syntax) : text_(text), whole_(text), syntax_(syntax) {}
+  OperandParser(std::string_view& text, const Syntax& syntax, Operand& operand)
+      : text_(text), whole_(text), syntax_(syntax), operand_(operand) {}
 
-  Operand parse() {
+  void parse() {
     operand_.negated = eat('-');
     if (!operand_.negated) eat('+');
     operand_.inverted = eat('!') || eat('~');
@@ -53,7 +56,6 @@ class OperandParser {
       operand_.value = wrapping_sum(0, operand_.value, true);
       operand_.real = -operand_.real;
     }
-    return std::move(operand_);
   }
 
  private:
@@ -94,7 +96,7 @@ class OperandParser {
     } else if (eat('`')) {
       operand_.kind = Kind::target;
       operand_.symbol = take_parenthesised();
-    } else if (text_.starts_with(".L")) {
+    } else if (has_prefix(text_, ".L")) {
       operand_.kind = Kind::target;
       operand_.symbol = take_while(text_, [](char c) { return is_name(c) || c == '.'; });
     } else if (take_prefix(text_, "32@lo") || take_prefix(text_, "32@hi")) {
@@ -133,18 +135,23 @@ class OperandParser {
     const char* start = text_.data();
     const std::string_view word = take_while(text_, is_name);
     if (word.empty()) fail();
-    if (word == "from" && syntax_.placeholder && text_.starts_with('(')) take_parenthesised();
+    if (syntax_.placeholder && word == "from" && text_.starts_with('(')) take_parenthesised();
     return {start, text_.data()};
   }
 
+  bool is_placeholder(std::string_view word) const {
+    // In nvcc's PTX, labels start with "$L__", and strings are "$str" and "$str$1".
+    const bool is_ptx_name =
+        syntax_.dialect == Dialect::ptx && (word.starts_with("$L__") || word == "$str" || word.starts_with("$str$"));
+    return word == "_" || word.starts_with("from(") || (word.starts_with('$') && !is_ptx_name);
+  }
+
   std::optional<Register> as_register(std::string_view word) const {
-    // nvcc's PTX labels start with "$L__", and its strings with "$str".
-    const bool is_variable = word.starts_with('$') && !word.starts_with("$L__") && !word.starts_with("$str");
-    if (syntax_.placeholder && (word == "_" || word.starts_with("from(") || is_variable ||
-                                (word.starts_with('$') && syntax_.dialect == Dialect::sass))) {
+    if (syntax_.placeholder && is_placeholder(word)) {
       return Register{.index = syntax_.placeholder(word), .file = File::placeholder};
     }
-    if (syntax_.dialect == Dialect::sass) return sass_register(word);
+    if (Register reg; syntax_.dialect == Dialect::sass)
+      return take_sass_register(word, reg) ? std::optional(reg) : std::nullopt;
     const auto index = syntax_.ptx_register(word);
     return index ? std::optional(Register{.index = *index, .file = File::ptx}) : std::nullopt;
   }
@@ -266,11 +273,20 @@ class OperandParser {
   std::string_view& text_;
   std::string_view whole_;
   const Syntax& syntax_;
-  Operand operand_;
+  Operand& operand_;
 };
 
 }  // namespace
 
-Operand take_operand(std::string_view& text, const Syntax& syntax) { return OperandParser(text, syntax).parse(); }
+void take_operand(std::string_view& text, const Syntax& syntax, Operand& operand) {
+  // Two operands in three are a register and nothing else.
+  if (std::string_view rest = text; syntax.dialect == Dialect::sass && take_sass_register(rest, operand.reg)) {
+    if (rest.empty() || rest.front() == ',') {
+      text = rest;
+      return;
+    }
+  }
+  OperandParser(text, syntax, operand).parse();
+}
 
 }  // namespace sassert

@@ -4,7 +4,7 @@
 
 namespace sassert {
 
-// Removes one operand from the front of `text`.
-Operand take_operand(std::string_view& text, const Syntax& syntax);
+// Removes one operand from the front of `text`, and fills in a new `operand` with it.
+void take_operand(std::string_view& text, const Syntax& syntax, Operand& operand);
 
 }  // namespace sassert

@@ -8,8 +8,8 @@ namespace sassert {
 namespace {
 
 // nvdisasm's "&wr=0x2 ?trans8" and (*"SpillRefill"*) follow the operands.
-bool starts_note(std::string_view text) {
-  return text.starts_with('&') || text.starts_with('?') || text.starts_with("(*");
+inline bool starts_note(std::string_view text) {
+  return text.starts_with('&') || text.starts_with('?') || has_prefix(text, "(*");
 }
 
 void require_only_notes(std::string_view text) {
@@ -27,8 +27,8 @@ void take_mnemonic(std::string_view& text, Dialect dialect, Instruction& instruc
   const std::string_view whole = text;
   std::string_view mnemonic = take_while(text, [](char c) { return is_word(c) || c == '.' || c == ':'; });
   const bool ends_well = text.empty() || is_blank(text.front()) || dialect == Dialect::ptx;
-  if (mnemonic.empty() || !(dialect == Dialect::sass ? is_upper : is_lower)(mnemonic.front()) || !ends_well ||
-      mnemonic.ends_with('.') || mnemonic.find("..") != std::string_view::npos) {
+  if (mnemonic.empty() || !(dialect == Dialect::sass ? is_upper(mnemonic.front()) : is_lower(mnemonic.front())) ||
+      !ends_well || mnemonic.ends_with('.') || mnemonic.find("..") != std::string_view::npos) {
     throw Error(fmt::format("expected an opcode at '{}'", abridge(whole, 40)));
   }
   instruction.opcode = take_until(mnemonic, '.');
@@ -64,7 +64,7 @@ size_t take_operands(std::string_view& text, const Syntax& syntax, std::vector<O
       after_operand = false;
       after_comma = true;
     } else {
-      operands.push_back(take_operand(text, syntax));
+      take_operand(text, syntax, operands.emplace_back());
       // Only a code address comes without a comma, as in "RET.REL.NODEC R4 0x0".
       const Operand& operand = operands.back();
       if (after_operand && operand.kind != Operand::Kind::integer && operand.kind != Operand::Kind::target &&
@@ -85,7 +85,8 @@ size_t take_operands(std::string_view& text, const Syntax& syntax, std::vector<O
 
 std::optional<Guard> take_guard(std::string_view& text, const Syntax& syntax) {
   if (!take_prefix(text, "@")) return std::nullopt;
-  const Operand operand = take_operand(text, syntax);
+  Operand operand;
+  take_operand(text, syntax, operand);
   if (operand.kind != Operand::Kind::reg || operand.reg.file == Register::File::general ||
       operand.reg.file == Register::File::uniform) {
     throw Error("a guard is a predicate, such as @P0 or @!P0");
@@ -106,6 +107,8 @@ Instruction parse_instruction(std::string_view text, const Syntax& syntax) {
   Instruction instruction;
   instruction.guard = take_guard(text, syntax);
   take_mnemonic(text, syntax.dialect, instruction);
+  const bool is_ordinary = instruction.facts != nullptr && instruction.facts->flow == Flow::next;
+  if (is_ordinary && syntax.is_needed && !syntax.is_needed(instruction)) return instruction;
   if (!text.empty()) instruction.operands.reserve(1 + static_cast<size_t>(std::ranges::count(text, ',')));
   const size_t first_group = take_operands(text, syntax, instruction.operands);
   require_only_notes(text);

@@ -7,7 +7,10 @@
 
 namespace sassert {
 
-inline bool is_name(char c) { return is_word(c) || c == '$' || c == '%'; }
+inline constexpr auto is_name = [](char c) { return is_word(c) || c == '$' || c == '%'; };
+
+// Given an instruction with only its guard and mnemonic read, says whether its operands and text are needed.
+using InstructionFilter = std::function<bool(const Instruction&)>;
 
 // What a reader of instructions adds to the fixed syntax.
 struct Syntax {
@@ -16,6 +19,8 @@ struct Syntax {
   std::function<uint32_t(std::string_view)> placeholder;
   // Numbers a PTX register; empty if the name is not one.
   std::function<std::optional<uint32_t>(std::string_view)> ptx_register;
+  // Unset if all are needed. Those that steer control, and unknown ones, always are.
+  InstructionFilter is_needed;
 };
 
 // Reads one instruction, without offset, encoding or ';', and gives its operands their roles and widths.

@@ -53,8 +53,9 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 bool lists(std::string_view list, char separator, std::string_view word) {
-  while (!list.empty()) {
-    if (take_until(list, separator) == word) return true;
+  for (size_t start = 0, end = 0; start < list.size(); start = ++end) {
+    while (end < list.size() && list[end] != separator) ++end;
+    if (end - start == word.size() && list.substr(start, end - start) == word) return true;
   }
   return false;
 }

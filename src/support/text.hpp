@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,11 +10,12 @@
 
 namespace sassert {
 
-inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; }
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-inline bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-inline bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-inline bool is_word(char c) { return is_upper(c) || is_digit(c) || is_lower(c) || c == '_'; }
+// Objects rather than functions, so that the loops they are passed to can inline them.
+inline constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; };
+inline constexpr auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+inline constexpr auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+inline constexpr auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+inline constexpr auto is_word = [](char c) { return is_upper(c) || is_digit(c) || is_lower(c) || c == '_'; };
 
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {
@@ -31,15 +33,20 @@ std::string_view trim(std::string_view text);
 // Removes and returns the text before the first `separator`, which goes too.
 std::string_view take_until(std::string_view& text, char separator);
 
+// As `starts_with`, but for a literal it needs no call of memcmp. Parsing a library asks this 100 million times.
+[[gnu::always_inline]] inline bool has_prefix(std::string_view text, std::string_view prefix) {
+  return text.size() >= prefix.size() && std::memcmp(text.data(), prefix.data(), prefix.size()) == 0;
+}
+
 // Removes `prefix` if `text` starts with it.
-inline bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+[[gnu::always_inline]] inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!has_prefix(text, prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }
 
 template <class Predicate>
-std::string_view take_while(std::string_view& text, const Predicate& predicate) {
+[[gnu::always_inline]] inline std::string_view take_while(std::string_view& text, const Predicate& predicate) {
   size_t length = 0;
   while (length < text.size() && predicate(text[length])) ++length;
   const std::string_view taken = text.substr(0, length);

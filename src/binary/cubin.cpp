@@ -88,12 +88,17 @@ class CubinReader {
       const ElfFile::Section& section = elf_.sections()[index];
       std::string_view symbol = section.name;
       if (!take_prefix(symbol, ".text.")) continue;
-      by_section_[index] = by_symbol_[symbol] = functions_.size();
+      by_section_[index] = functions_.size();
+ ++name_counts_[symbol];
       CubinFunction& function = functions_.emplace_back(CubinFunction{.info = common, .section = index});
       function.code = section.contents;
       function.info.name.symbol = symbol;
       // Older cubins keep the register count here only.
       if (const uint32_t registers = section.header.sh_info >> 24) function.info.resources.registers = registers;
+    }
+    for (CubinFunction& function : functions_) {
+      function.link_name = function.info.name.symbol;
+      if (name_counts_[function.info.name.symbol] > 1) function.link_name += fmt::format("#{}", function.section);
     }
   }
 
@@ -116,13 +121,11 @@ class CubinReader {
       read_shared_attributes(section.contents);
     } else if (section.name == ".nv.callgraph") {
       read_call_graph(section.contents);
-    } else if (CubinFunction* described = named_after(section.name, ".nv.info.")) {
-      read_own_attributes(section.contents, *described);
-    } else if (CubinFunction* owner = named_after(section.name, ".nv.shared.")) {
-      owner->info.resources.shared = section.header.sh_size;
-    } else if (CubinFunction* patched = in_section(section.header.sh_info)) {
+    } else if (CubinFunction* owner = in_section(section.header.sh_info)) {
+      if (section.name.starts_with(".nv.info.")) read_own_attributes(section.contents, *owner);
+      if (section.name.starts_with(".nv.shared.")) owner->info.resources.shared = section.header.sh_size;
       for (const ElfFile::Relocation& relocation : elf_.relocations(index)) {
-        patched->relocations[static_cast<uint32_t>(relocation.offset)] = symbol_at(relocation.symbol).name;
+        owner->relocations[static_cast<uint32_t>(relocation.offset)] = link_name_of(relocation.symbol);
       }
     }
   }
@@ -154,7 +157,7 @@ class CubinReader {
       if (first == 0) {
         list = static_cast<int32_t>(second);
       } else if (CubinFunction* caller = of_symbol(first)) {
-        if (list == direct_calls) caller->callees.emplace_back(symbol_at(second).name);
+        if (list == direct_calls) caller->callees.push_back(link_name_of(second));
         if (list == pointer_calls) caller->calls_through_pointer = true;
       }
     }
@@ -170,19 +173,22 @@ class CubinReader {
     return found == by_section_.end() ? nullptr : &functions_[found->second];
   }
 
-  CubinFunction* of_symbol(size_t index) { return named_after(symbol_at(index).name, ""); }
+  // Null unless the symbol is a function's own, rather than a subroutine's within it.
+  CubinFunction* of_symbol(size_t index) {
+    CubinFunction* function = in_section(symbol_at(index).section);
+    return function != nullptr && function->info.name.symbol == symbol_at(index).name ? function : nullptr;
+  }
 
-  CubinFunction* named_after(std::string_view name, std::string_view prefix) {
-    if (!take_prefix(name, prefix)) return nullptr;
-    const auto found = by_symbol_.find(name);
-    return found == by_symbol_.end() ? nullptr : &functions_[found->second];
+  std::string link_name_of(size_t symbol) {
+    const CubinFunction* function = of_symbol(symbol);
+    return function != nullptr ? function->link_name : std::string(symbol_at(symbol).name);
   }
 
   const ElfFile& elf_;
   std::vector<ElfFile::Symbol> symbols_;
   std::vector<CubinFunction> functions_;
   std::unordered_map<size_t, size_t> by_section_;
-  std::unordered_map<std::string_view, size_t> by_symbol_;
+  std::unordered_map<std::string_view, size_t> name_counts_;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ namespace sassert {
 // A function with a code section of its own. Offsets are from the start of that section.
 struct CubinFunction {
   FunctionInfo info;  // of the name, only the symbol
+  // How relocations and callees refer to it: its symbol, numbered if a linked cubin has several local ones alike.
+  std::string link_name;
   size_t section = 0;
   Bytes code;
   std::vector<uint32_t> spill_offsets;

@@ -19,7 +19,7 @@ class OpenCubin {
     if (detail.source_lines) lines_ = at_place(module.origin, [&] { return read_line_tables(cubin_->image()); });
     if (!detail.callees) return;
     for (size_t index = 0; index < cubin_->functions().size(); ++index)
-      by_symbol_[source(index).info.name.symbol] = index;
+      by_symbol_[source(index).link_name] = index;
   }
 
   // Adds a function, and the callees it reaches, to the code that the batch will decode.
@@ -45,7 +45,7 @@ class OpenCubin {
     const auto found = by_symbol_.find(symbol);
     if (found == by_symbol_.end()) return std::nullopt;
     Function callee = build(found->second, decoded);
-    callee.info.name = function_name(symbol);
+    callee.info.name = function_name(callee.info.name.symbol);
     return callee;
   }
 

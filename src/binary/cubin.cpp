@@ -89,7 +89,7 @@ class CubinReader {
       std::string_view symbol = section.name;
       if (!take_prefix(symbol, ".text.")) continue;
       by_section_[index] = functions_.size();
- ++name_counts_[symbol];
+      ++name_counts_[symbol];
       CubinFunction& function = functions_.emplace_back(CubinFunction{.info = common, .section = index});
       function.code = section.contents;
       function.info.name.symbol = symbol;

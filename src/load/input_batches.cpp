@@ -18,8 +18,7 @@ class OpenCubin {
     cubin_ = std::make_unique<const Cubin>(module);
     if (detail.source_lines) lines_ = at_place(module.origin, [&] { return read_line_tables(cubin_->image()); });
     if (!detail.callees) return;
-    for (size_t index = 0; index < cubin_->functions().size(); ++index)
-      by_symbol_[source(index).link_name] = index;
+    for (size_t index = 0; index < cubin_->functions().size(); ++index) by_symbol_[source(index).link_name] = index;
   }
 
   // Adds a function, and the callees it reaches, to the code that the batch will decode.

@@ -1,0 +1,49 @@
+#include "binary/names.hpp"
+
+#include "helpers.hpp"
+#include "match/name_glob.hpp"
+
+namespace sassert {
+namespace {
+
+// The symbols are GCC's for the declarations beside them.
+std::vector<size_t> named(std::string_view glob) {
+  std::vector<FunctionInfo> functions;
+  for (const char* symbol : {
+           "_Z1fPf",                            // 0: f(float*)
+           "_Z1fP6float4",                      // 1: f(float4*)
+           "_ZN2ns5scaleIfLi3ELb1EEEvPKT_",     // 2: ns::scale<float, 3, true>(const float*)
+           "_ZN2ns5scaleIdLi4ELb0EEEvPKT_",     // 3: ns::scale<double, 4, false>(const double*)
+           "_ZN12_GLOBAL__N_14hideEPK6__half",  // 4: hide(const __half*), in an anonymous namespace
+           "plain",
+       }) {
+    functions.push_back({.name = function_name(symbol)});
+  }
+  return select_by_name(functions, glob);
+}
+
+TEST(Names, AGlobIsTriedAgainstEachSpelling) {
+  for (const char* glob : {"scale", "ns::scale", "sc?le", "*::scale<*>", "_ZN2ns5scale*"})
+    EXPECT_THAT(named(glob), ElementsAre(2, 3)) << glob;
+  for (const char* glob :
+       {"scale<float,*>", "ns::scale< float, 3, true >", "void ns::scale<float, 3, true>(float const*)",
+        "void ns::scale<float, (int)3, (bool)1>(const T1 *)", "scale<float, 3, 1>(const float *)"}) {
+    EXPECT_THAT(named(glob), ElementsAre(2)) << glob;
+  }
+  for (const char* glob : {"hide", "<unnamed>::hide(const __half *)", "(anonymous namespace)::hide"})
+    EXPECT_THAT(named(glob), ElementsAre(4)) << glob;
+  for (const char* glob : {"cale", "v*", "plai", "scale<float, 4, true>"}) EXPECT_THAT(named(glob), IsEmpty()) << glob;
+}
+
+TEST(Names, AnExactSignatureWinsOverGlobbing) {
+  EXPECT_THAT(named("f(float*)"), ElementsAre(0));
+  EXPECT_THAT(named("f(floa*)"), ElementsAre(0, 1));
+}
+
+TEST(Names, LongSymbolsAreDemangled) {
+  const std::string type(3000, 'A');
+  EXPECT_EQ(function_name("_Z1kI3000" + type + "Evv").qualified, "k<" + type + ">");
+}
+
+}  // namespace
+}  // namespace sassert

@@ -1,0 +1,34 @@
+import pytest
+from harness import ARCHITECTURES, ROOT, assert_exit
+
+ALL = ",".join(map(str, ARCHITECTURES))
+NAMED = " ".join(f"sm_{arch}" for arch in ARCHITECTURES)
+
+
+def run_example(shop, stem, *arguments):
+    stem = ROOT / "examples" / stem
+    return shop.run("check", stem.with_suffix(".check"), stem.with_suffix(".cu"), "--arch", ALL, *arguments)
+
+
+@pytest.mark.parametrize("stem", ["half-square/square", "half-max/max", "half-fusion/fusion"])
+def test_passes_on_every_architecture(shop, stem):
+    assert_exit(run_example(shop, stem), 0, NAMED)
+
+
+def test_square_fails_when_unpacked(shop):
+    result = run_example(shop, "half-square/square", "--nvcc-flags=-DUNPACKED")
+    assert_exit(result, 1, f"no match in square_packed ({NAMED},", "that is load.global.b16.readonly")
+    assert "square_individual" not in result.stdout
+
+
+def test_maximum_fails_from_sm_80_without_its_overload(shop):
+    result = run_example(shop, "half-max/max", "--nvcc-flags", "-DNO_HALF_OVERLOAD -lineinfo")
+    failing = "in max_library (sm_80 sm_86 sm_89 sm_90 sm_100 sm_120, ptxas 13."
+    cause = "that is max.f32; the loads reach it through cvt.f32.f16"
+    assert_exit(result, 1, f"no match {failing}", f'`same as "max_intrinsic"` fails {failing}', cause, "max.cu:27")
+    assert "sm_75" not in result.stdout
+
+
+def test_fusion_fails_when_rounded_twice(shop):
+    result = run_example(shop, "half-fusion/fusion", "--nvcc-flags=-DROUND_TWICE")
+    assert_exit(result, 1, f"no match in with_operators ({NAMED},", "that is mul.f16")

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "check/evaluate.hpp"
+#include "report/findings.hpp"
+#include "sass/listing.hpp"
+
+namespace sassert {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// Instructions are separated by ';', and stand at offsets 0, 0x10, 0x20 and so on.
+inline Function function_of(std::string code) {
+  replace_all(code, ";", ";\n");
+  return read_listing("code for sm_90\nFunction : k\n" + code + ";\n", "test.sass").at(0);
+}
+
+inline std::vector<Finding> findings_of(const std::string& check, const Function& function,
+                                        const Function* other = nullptr) {
+  const Spec spec = parse_spec(check, "t.check");
+  const Subject subject(function);
+  const Surroundings surroundings{.ptx = [&] { return other; },
+                                  .kernels_named = [&](const std::string&) { return std::vector{other}; }};
+  std::vector<Finding> findings;
+  for (const KernelBlock& block : spec.blocks)
+    std::ranges::move(evaluate(block.body, subject, surroundings), std::back_inserter(findings));
+  return findings;
+}
+
+// "pass", "fail", "unjudged", or "nothing" if nothing was asserted.
+inline std::string verdict_of(const std::vector<Finding>& findings) {
+  const Verdict verdict = overall_verdict(findings);
+  return verdict == Verdict::passed     ? "pass"
+         : verdict == Verdict::failed   ? "fail"
+         : verdict == Verdict::unjudged ? "unjudged"
+                                        : "nothing";
+}
+
+inline std::string verdict(const std::string& check, const std::string& code) {
+  return verdict_of(findings_of(check, function_of(code)));
+}
+
+inline std::string message(const std::string& check, const std::string& code) {
+  return messages_of(findings_of(check, function_of(code)), Verdict::failed, Style(), false);
+}
+
+template <class Action>
+std::string error_of(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+}  // namespace sassert

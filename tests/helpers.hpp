@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "binary/names.hpp"
 #include "check/evaluate.hpp"
 #include "report/findings.hpp"
 #include "sass/listing.hpp"
@@ -16,7 +17,9 @@ using testing::IsEmpty;
 // Instructions are separated by ';', and stand at offsets 0, 0x10, 0x20 and so on.
 inline Function function_of(std::string code) {
   replace_all(code, ";", ";\n");
-  return read_listing("code for sm_90\nFunction : k\n" + code + ";\n", "test.sass").at(0);
+  Function function = read_listing("code for sm_90\nFunction : k\n" + code + ";\n", "test.sass").at(0);
+  function.info.name = function_name("k");
+  return function;
 }
 
 inline std::vector<Finding> findings_of(const std::string& check, const Function& function,

@@ -77,6 +77,8 @@ class CubinReader {
     for (CubinFunction& function : functions_) {
       Resources& resources = function.info.resources;
       if (!resources.spills && resources.stack == 0U) resources.spills = 0;
+      resources.awaits_callees = is_unlinked() && (function.calls_through_pointer ||
+                                                   !std::ranges::all_of(function.callees, is_driver_routine));
     }
   }
 
@@ -124,11 +126,26 @@ class CubinReader {
     } else if (CubinFunction* owner = in_section(section.header.sh_info)) {
       if (section.name.starts_with(".nv.info.")) read_own_attributes(section.contents, *owner);
       if (section.name.starts_with(".nv.shared.")) owner->info.resources.shared = section.header.sh_size;
-      for (const ElfFile::Relocation& relocation : elf_.relocations(index)) {
-        owner->relocations[static_cast<uint32_t>(relocation.offset)] = link_name_of(relocation.symbol);
-      }
+      if (section.name.starts_with(".nv.constant2.")) owner->literals = section.contents;
+      for (const ElfFile::Relocation& relocation : elf_.relocations(index)) read_relocation(relocation, *owner);
     }
   }
+
+  void read_relocation(const ElfFile::Relocation& relocation, CubinFunction& function) {
+    constexpr uint8_t shared_flag = 0x40;
+    const ElfFile::Symbol& symbol = symbol_at(relocation.symbol);
+    const bool is_own =
+        symbol.section < elf_.sections().size() && elf_.sections()[symbol.section].header.sh_info == function.section;
+    if (is_unlinked() && (symbol.entry.st_other & 0xe0) == shared_flag && !is_own)
+      function.info.resources.awaits_shared = true;
+    // A return address is a place in the function's own code, and refers to nothing else.
+    const int64_t addend = relocation.addend.value_or(0);
+    if (symbol.section == function.section && addend != 0) return;
+    function.relocations[static_cast<uint32_t>(relocation.offset)] =
+        link_name_of(relocation.symbol) + (addend == 0 ? "" : fmt::format("+{:#x}", addend));
+  }
+
+  bool is_unlinked() const { return elf_.header().e_type == ET_REL; }
 
   void read_shared_attributes(Bytes section) {
     std::vector<Attribute> attributes = read_attributes(section);

@@ -17,6 +17,7 @@ struct CubinFunction {
   std::string link_name;
   size_t section = 0;
   Bytes code;
+  Bytes literals;  // its own constant bank, c[0x2]
   std::vector<uint32_t> spill_offsets;
   std::map<uint32_t, std::vector<uint32_t>> indirect_targets;  // of each BRX
   std::map<uint32_t, std::string> subroutines;                 // callees that ptxas placed inside the section

@@ -29,6 +29,7 @@ ElfFile::ElfFile(Bytes image) : elf_(open_elf(image)) {
   if (gelf_getehdr(handle(), &header_) == nullptr) throw damaged_elf();
   // libelf reports a file whose section table is cut off as having no sections.
   image.slice(header_.e_shoff, uint64_t{header_.e_shnum} * header_.e_shentsize, "ELF section table");
+  image.slice(header_.e_phoff, uint64_t{header_.e_phnum} * header_.e_phentsize, "ELF segment table");
   size_t count = 0;
   size_t names = 0;
   if (elf_getshdrnum(handle(), &count) != 0 || elf_getshdrstrndx(handle(), &names) != 0) throw damaged_elf();

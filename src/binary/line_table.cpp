@@ -3,51 +3,69 @@
 #include <elfutils/libdw.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "binary/elf.hpp"
 
 namespace sassert {
 namespace {
 
-// Every function starts at address 0 until the driver places it. Giving each the address (section << 32) lets one
-// line table tell them apart.
-std::string with_placed_functions(Bytes cubin, const ElfFile& elf, const ElfFile::Section& lines) {
-  std::string image(cubin.view());
-  const std::vector<ElfFile::Symbol> symbols = elf.symbols();
+// Every function starts at address 0 until the driver places it. Here the n-th to appear in the line table is put at
+// (n << 32), which tells them apart. It also keeps libdw's sorting from moving rows, which name their inlined call
+// site by its position in the table.
+struct PlacedImage {
+  std::string image;
+  std::vector<size_t> sections = {0};  // by n
+};
+
+PlacedImage place_functions(Bytes cubin, const ElfFile& elf, const ElfFile::Section& lines) {
+  std::vector<ElfFile::Relocation> relocations;
   for (size_t index = 0; index < elf.sections().size(); ++index) {
     const std::string_view name = elf.sections()[index].name;
-    if (name != ".rel.debug_line" && name != ".rela.debug_line") continue;
-    for (const ElfFile::Relocation& relocation : elf.relocations(index)) {
-      if (relocation.symbol >= symbols.size()) continue;
-      const ElfFile::Symbol& symbol = symbols[relocation.symbol];
-      if (symbol.section >= elf.sections().size() || !elf.sections()[symbol.section].name.starts_with(".text."))
-        continue;
-      const uint64_t stored = lines.contents.u64(relocation.offset, "line table address");
-      const uint64_t address = (uint64_t{symbol.section} << 32) + symbol.entry.st_value +
-                               (relocation.addend ? static_cast<uint64_t>(*relocation.addend) : stored);
-      std::memcpy(&image[lines.header.sh_offset + relocation.offset], &address, sizeof address);
-    }
+    if (name == ".rel.debug_line" || name == ".rela.debug_line")
+      std::ranges::copy(elf.relocations(index), std::back_inserter(relocations));
   }
-  return image;
+  std::ranges::sort(relocations, {}, &ElfFile::Relocation::offset);
+
+  PlacedImage placed{.image = std::string(cubin.view())};
+  const std::vector<ElfFile::Symbol> symbols = elf.symbols();
+  for (const ElfFile::Relocation& relocation : relocations) {
+    if (relocation.symbol >= symbols.size()) continue;
+    const ElfFile::Symbol& symbol = symbols[relocation.symbol];
+    if (symbol.section >= elf.sections().size() || !elf.sections()[symbol.section].name.starts_with(".text.")) continue;
+    const uint64_t stored = lines.contents.u64(relocation.offset, "line table address");
+    const uint64_t address = (uint64_t{placed.sections.size()} << 32) + symbol.entry.st_value +
+                             (relocation.addend ? static_cast<uint64_t>(*relocation.addend) : stored);
+    std::memcpy(&placed.image[lines.header.sh_offset + relocation.offset], &address, sizeof address);
+    placed.sections.push_back(symbol.section);
+  }
+  return placed;
 }
 
-void add_rows(Dwarf_Lines* rows, size_t count, std::map<size_t, std::vector<SourceLine>>& tables) {
+void add_rows(Dwarf_Lines* rows, size_t count, const std::vector<size_t>& sections,
+              std::map<size_t, std::vector<SourceLine>>& tables) {
+  std::unordered_map<Dwarf_Line*, size_t> positions;
+  std::vector<Dwarf_Line*> outermost;  // for each row of the current function
+  uint64_t function = 0;
   for (size_t index = 0; index < count; ++index) {
     Dwarf_Line* row = dwarf_onesrcline(rows, index);
+    positions[row] = index;
     Dwarf_Addr address = 0;
     bool ends_sequence = false;
     dwarf_lineaddr(row, &address);
     dwarf_lineendsequence(row, &ends_sequence);
-    if (ends_sequence) continue;
+    if (ends_sequence || address >> 32 >= sections.size()) continue;
+    if (address >> 32 != function) outermost.clear();
+    function = address >> 32;
 
-    constexpr int deepest_inlining = 1000;  // a damaged table could form a cycle
-    for (int depth = 0; depth < deepest_inlining && dwarf_linecontext(rows, row) != nullptr; ++depth) {
-      row = dwarf_linecontext(rows, row);
-    }
+    // ptxas counts a call site's position from the start of the function, and libdw from the start of the table.
+    const auto call_site = positions.find(dwarf_linecontext(rows, row));
+    if (call_site != positions.end() && call_site->second < outermost.size()) row = outermost[call_site->second];
+    outermost.push_back(row);
     const char* file = dwarf_linesrc(row, nullptr, nullptr);
     SourceLine line{.offset = static_cast<uint32_t>(address), .file = file != nullptr ? file : ""};
     dwarf_lineno(row, &line.line);
-    tables[address >> 32].push_back(std::move(line));
+    tables[sections[function]].push_back(std::move(line));
   }
 }
 
@@ -59,7 +77,7 @@ std::map<size_t, std::vector<SourceLine>> read_line_tables(Bytes cubin) {
   const ElfFile::Section* lines = elf.find_section(".debug_line");
   if (lines == nullptr) return tables;
 
-  const std::string image = with_placed_functions(cubin, elf, *lines);
+  const auto [image, sections] = place_functions(cubin, elf, *lines);
   const ElfHandle placed = open_elf(Bytes(image));
   const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(dwarf_begin_elf(placed.get(), DWARF_C_READ, nullptr),
                                                            dwarf_end);
@@ -67,7 +85,7 @@ std::map<size_t, std::vector<SourceLine>> read_line_tables(Bytes cubin) {
   Dwarf_Lines* rows = nullptr;
   size_t count = 0;
   for (Dwarf_Off next = 0; dwarf_next_lines(dwarf.get(), next, &next, &unit, nullptr, nullptr, &rows, &count) == 0;) {
-    add_rows(rows, count, tables);
+    add_rows(rows, count, sections, tables);
   }
   for (auto& [section, table] : tables) std::ranges::stable_sort(table, {}, &SourceLine::offset);
   return tables;

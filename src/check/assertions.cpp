@@ -24,12 +24,11 @@ std::vector<Row> listed(const Target& target, std::span<const InstructionId> ids
 // A count is judged only if the bound gives one answer for every value that it could have.
 Judgement judge_count(const Census& census, Bound bound, const Target& target, const std::string& what) {
   const uint64_t least = census.certain.size();
-  const uint64_t most =
-      missing_code(target.subject, target.region).empty() ? least + census.possible.size() : UINT64_MAX;
+  const uint64_t most = missing_code(target.subject, target.region).empty() ? least + census.possible : UINT64_MAX;
   const bool holds = compare(least, bound.comparison, bound.value);
   if (holds != compare(most, bound.comparison, bound.value) ||
       holds != compare(std::clamp(bound.value, least, most), bound.comparison, bound.value)) {
-    return unjudged(doubt_about(census, target.subject, target.region));
+    return unjudged(census.doubt);
   }
   const std::string detail = fmt::format("{} {}{}", what, most == least ? "" : "at least ", least);
   return holds ? passed(detail, listed(target, census.certain, "found"))
@@ -41,6 +40,12 @@ Judgement judge_resource(const std::optional<uint32_t>& amount, Bound bound, std
   if (!amount) return unjudged(std::string(if_unknown));
   const std::string detail = fmt::format("it has {} {}", *amount, unit);
   return compare(uint64_t{*amount}, bound.comparison, bound.value) ? passed(detail) : failed("", detail);
+}
+
+// Nothing was found, which passes unless there is a doubt or the pattern could never have matched.
+Judgement absent(const Pattern& pattern, const Target& target, std::string doubt) {
+  if (doubt.empty()) doubt = doubt_about_operand_count(pattern, target.subject);
+  return doubt.empty() ? passed() : unjudged(std::move(doubt));
 }
 
 Judgement no_match(const Pattern& pattern, const Target& target) {
@@ -75,18 +80,19 @@ Judgement judge(const Forbid& forbid, const Target& target) {
     if (!census.certain.empty())
       return failed("", "found " + counted(census.certain.size(), "instruction"),
                     listed(target, census.certain, "found"));
-    const std::string doubt = doubt_about(census, target.subject, target.region);
-    return doubt.empty() ? passed() : unjudged(doubt);
+    return absent(pattern, target, census.doubt);
   }
   const Outcome outcome = match(pattern, target.subject, target.region);
   if (!outcome.matches.empty())
     return failed("forbidden sequence", "", listed(target, outcome.matches.front(), "found"));
-  const std::string doubt = outcome.doubt.empty() ? missing_code(target.subject, target.region) : outcome.doubt;
-  return doubt.empty() ? passed() : unjudged(doubt);
+  return absent(pattern, target, outcome.doubt.empty() ? missing_code(target.subject, target.region) : outcome.doubt);
 }
 
 Judgement judge(const Count& count, const Target& target) {
-  return judge_count(take_census(count.pattern, target.subject, target.region), count.bound, target, "the count is");
+  const Census census = take_census(count.pattern, target.subject, target.region);
+  Judgement judgement = judge_count(census, count.bound, target, "the count is");
+  if (census.certain.empty() && judgement.finding.verdict == Verdict::passed) return absent(count.pattern, target, "");
+  return judgement;
 }
 
 Judgement judge(const Every& every, const Target& target) {
@@ -94,7 +100,11 @@ Judgement judge(const Every& every, const Target& target) {
   std::vector<InstructionId> misfits;
   for (const InstructionId id : census.certain) {
     if (fits_second_line(every.pair, target.subject, id)) continue;
-    (might_fit(every.pair.lines[1], target.subject, id) ? census.possible : misfits).push_back(id);
+    if (std::string doubt = doubt_at(every.pair.lines[1], target.subject, id); doubt.empty()) {
+      misfits.push_back(id);
+    } else {
+      census.doubt = std::move(doubt);
+    }
   }
   if (!misfits.empty()) {
     return failed(
@@ -102,8 +112,7 @@ Judgement judge(const Every& every, const Target& target) {
         fmt::format("{} of {} do{} not fit", misfits.size(), census.certain.size(), misfits.size() == 1 ? "es" : ""),
         listed(target, misfits, "not fitting"));
   }
-  if (const std::string doubt = doubt_about(census, target.subject, target.region); !doubt.empty())
-    return unjudged(doubt);
+  if (!census.doubt.empty()) return unjudged(census.doubt);
   if (census.certain.empty()) return failed("", fmt::format("there is no {} at all", every.pair.lines[0].text));
   return passed("", listed(target, census.certain, "found"));
 }
@@ -112,6 +121,12 @@ Judgement judge(const Limit& limit, const Target& target) {
   const FunctionInfo& info = target.subject.function().info;
   const Resources& resources = info.resources;
   constexpr std::string_view not_in_listing = "a listing does not say; pass the binary";
+  const bool is_shared = limit.quantity == Limit::Quantity::shared;
+  const bool is_summed =
+      is_shared || limit.quantity == Limit::Quantity::registers || limit.quantity == Limit::Quantity::stack;
+  if ((is_summed && resources.awaits_callees) || (is_shared && resources.awaits_shared)) {
+    return unjudged("in a relocatable object the device linker has yet to settle that; pass the linked binary");
+  }
   switch (limit.quantity) {
     case Limit::Quantity::registers:
       return judge_resource(resources.registers, limit.bound, "registers", not_in_listing);
@@ -133,12 +148,12 @@ Judgement judge(const Limit& limit, const Target& target) {
     case Limit::Quantity::spills: {
       static const Pattern spill = parse_pattern({{.text = "spill"}}, Order::along_a_path, Dialect::sass);
       const Census census = take_census(spill, target.subject, target.region);
-      return census.possible.empty() ? judge_count(census, limit.bound, target, "spills and refills number")
-                                     : unjudged(doubt_about(census, target.subject, target.region));
+      return census.possible == 0 ? judge_count(census, limit.bound, target, "spills and refills number")
+                                  : unjudged(census.doubt);
     }
     case Limit::Quantity::instructions: break;
   }
-  Census census;
+  Census census{.doubt = missing_code(target.subject, target.region)};
   std::ranges::copy_if(target.region.instructions(), std::back_inserter(census.certain),
                        [&](InstructionId id) { return target.subject.instruction(id).is_effective(); });
   return judge_count(census, limit.bound, {.subject = target.subject, .region = target.region, .depth = Depth::verdict},

@@ -144,12 +144,11 @@ class Evaluator {
     const Verdict decisive = within.every ? Verdict::failed : Verdict::passed;
     for (const Part part : parts_of(within.unit)) {
       const Region region = region_of(part);
-      const Census census =
-          within.filter ? take_census(*within.filter, target_.subject, region) : Census{.certain = {0}};
-      if (census.certain.empty()) {
-        const std::string doubt = doubt_about(census, target_.subject, region);
-        if (!doubt.empty()) survey.doubt = doubt;
-        continue;
+      if (within.filter) {
+        const Census census = take_census(*within.filter, target_.subject, region);
+        if (census.certain.empty() && !census.doubt.empty()) survey.doubt = census.doubt;
+        // A block is chosen by its own instructions, not by its callee's.
+        if (std::ranges::none_of(census.certain, [&](InstructionId id) { return region.contains(id); })) continue;
       }
       ++survey.selected;
       const Verdict verdict =

@@ -111,7 +111,9 @@ std::vector<Row> matched_lines(const Pattern& pattern, const Function& function,
 
 std::string place_of(const Function& function, InstructionId id) {
   const Site site = site_of(function, id);
-  return site.offset ? fmt::format("{:04x}", *site.offset) : site.where;
+  if (!site.offset) return site.where;
+  const Function::Appended* callee = function.appended_at(function.instructions[id].offset);
+  return fmt::format("{:04x}{}", *site.offset, callee == nullptr ? "" : " of " + abridge(callee->name, 30));
 }
 
 std::vector<Row> instruction_rows(const Function& function, std::span<const InstructionId> ids,
@@ -176,6 +178,8 @@ std::vector<Row> difference_rows(const Function& ours, const Function& theirs, c
   const auto row = [&](const Function& side, std::optional<InstructionId> id) {
     return id ? Row{.label = name(side), .site = site_of(side, *id)} : Row{.label = name(side) + " has ended"};
   };
+  if (!difference.ours && !difference.theirs)
+    return {{.label = "the instructions are alike, but read other numbers from c[0x2]"}};
   std::vector<Row> rows = {row(ours, difference.ours), row(theirs, difference.theirs)};
   if (difference.only_in_data_flow) rows.push_back({.label = "these read the results of different instructions"});
 

@@ -77,7 +77,11 @@ void RegisterFamilies::add_family(std::span<uint32_t> members) {
       std::swap(*found, members[family.witnesses++]);
     }
   };
-  call_witness([&](uint32_t member) { return differs(member, field_shifts[0]) && differs(member, field_shifts[1]); });
+  // One witness can do for both, if its two bytes can be told apart.
+  call_witness([&](uint32_t member) {
+    return differs(member, field_shifts[0]) && differs(member, field_shifts[1]) &&
+           field_of(encodings_[member], field_shifts[0]) != field_of(encodings_[member], field_shifts[1]);
+  });
   for (const int shift : field_shifts) call_witness([&](uint32_t member) { return differs(member, shift); });
   asked_.insert(asked_.end(), members.begin(), members.begin() + static_cast<ptrdiff_t>(family.witnesses));
   if (family.witnesses < members.size()) families_.push_back(family);

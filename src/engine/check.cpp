@@ -17,7 +17,7 @@ class CheckRun {
         input_(input),
         options_(options),
         selected_(select_functions(input, options.kernels)),
-        plan_(make_plan(spec, input, selected_)),
+        plan_(make_plan(spec, input, selected_, options.kernels)),
         typos_(spec.strange_words) {}
 
   std::vector<Finding> run() {

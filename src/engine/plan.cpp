@@ -1,13 +1,21 @@
 #include "engine/plan.hpp"
 
 #include "engine/selection.hpp"
+#include "match/name_glob.hpp"
 
 namespace sassert {
 namespace {
 
 class Planner {
  public:
-  Planner(const Input& input, const std::vector<FunctionId>& selected) : input_(input), selected_(selected) {}
+  Planner(const Input& input, const std::vector<FunctionId>& selected, const std::vector<std::string>& filters)
+      : input_(input), selected_(selected), without_code_(input.kernels_without_code()) {
+    if (filters.empty()) return;
+    std::erase_if(without_code_, [&](const FunctionInfo& kernel) {
+      return std::ranges::all_of(
+          filters, [&](const std::string& glob) { return select_by_name(std::span(&kernel, 1), glob).empty(); });
+    });
+  }
 
   Plan take() { return std::move(plan_); }
 
@@ -38,6 +46,7 @@ class Planner {
     if (!block.glob && std::holds_alternative<Skip>(block.body.front().what)) return add_skip(block);
     std::vector<FunctionId> named = block.glob ? kernels_named(input_, *block.glob) : selected_;
     prefer_kernels(input_, named);
+    if (refuse_kernels_without_code(block, named.empty()) && named.empty()) return;
     std::map<int, std::vector<FunctionId>> by_architecture;
     for (const FunctionId id : named) {
       if (std::ranges::binary_search(selected_, id)) by_architecture[info(id).architecture.sm].push_back(id);
@@ -78,6 +87,21 @@ class Planner {
     plan_.findings.push_back({.verdict = Verdict::unjudged, .span = span, .statement = statement, .detail = why});
   }
 
+  // Otherwise a statement about all kernels would pass over those that it cannot see.
+  bool refuse_kernels_without_code(const KernelBlock& block, bool names_no_other) {
+    if (!block.plural && !names_no_other) return false;
+    const std::vector<size_t> hidden = select_by_name(without_code_, block.glob.value_or("*"));
+    if (hidden.empty()) return false;
+    const FunctionInfo& kernel = without_code_[hidden.front()];
+    for (const FunctionId id : selected_) plan_.accounted_for.push_back(info(id).architecture.sm);
+    sort_unique(plan_.accounted_for);
+    refuse(block.span, heading(block),
+           fmt::format(
+               "{} is in {} only as PTX or LTO code; compile or link it to machine code, or choose the others with -k",
+               kernel.name.symbol.empty() ? "a kernel" : abridge(kernel.name.qualified, 80), kernel.origin));
+    return true;
+  }
+
   void add_skip(const KernelBlock& block) {
     const Statement& statement = block.body.front();
     std::vector<Architecture> skipped;
@@ -112,6 +136,7 @@ class Planner {
 
   const Input& input_;
   const std::vector<FunctionId>& selected_;
+  std::vector<FunctionInfo> without_code_;
   Plan plan_;
 };
 
@@ -129,8 +154,9 @@ std::vector<std::string> compared_kernels(const Statements& statements) {
   return globs;
 }
 
-Plan make_plan(const Spec& spec, const Input& input, const std::vector<FunctionId>& selected) {
-  Planner planner(input, selected);
+Plan make_plan(const Spec& spec, const Input& input, const std::vector<FunctionId>& selected,
+               const std::vector<std::string>& filters) {
+  Planner planner(input, selected, filters);
   for (const ArchitectureList& list : spec.architecture_lists) planner.add(list);
   for (const KernelBlock& block : spec.blocks) planner.add(block);
   return planner.take();

@@ -22,7 +22,9 @@ struct Plan {
   std::vector<int> accounted_for;
 };
 
-Plan make_plan(const Spec& spec, const Input& input, const std::vector<FunctionId>& selected);
+// `selected` are the functions that the globs of `filters` name.
+Plan make_plan(const Spec& spec, const Input& input, const std::vector<FunctionId>& selected,
+               const std::vector<std::string>& filters);
 
 // The globs of the `same as` statements among these.
 std::vector<std::string> compared_kernels(const Statements& statements);

@@ -20,13 +20,6 @@ std::optional<InstructionId> code_at(const Function& function, uint32_t offset) 
   return id && function.instructions[*id].padding ? std::nullopt : id;
 }
 
-// ptxas leaves some loops by "@P0 CALL.REL.NOINC past; BRA top; past:", a call that never returns.
-bool is_jump_in_disguise(const Function& function, InstructionId call, InstructionId target) {
-  return target == call + 2 && function.instructions[call].is_guarded() &&
-         function.instructions[call + 1].flow() == Flow::jump &&
-         !function.subroutines.contains(function.instructions[target].offset);
-}
-
 bool may_be_unknown_branch(const Function& function, const Instruction& instruction) {
   if (instruction.facts != nullptr || instruction.operands.empty()) return false;
   const Operand& last = instruction.operands.back();
@@ -49,7 +42,7 @@ Graph::Transfer Graph::transfer_of(const Function& function, InstructionId id) {
   Transfer transfer{.ends_block = true, .falls_through = instruction.can_fall_through()};
   const auto target = instruction.target ? code_at(function, *instruction.target) : std::nullopt;
   const auto table = function.indirect_targets.find(instruction.offset);
-  if (target && (flow == Flow::jump || is_jump_in_disguise(function, id, *target))) {
+  if (target && (flow == Flow::jump || function.is_jump_in_disguise(id))) {
     transfer.jumps = {*target};
   } else if (flow == Flow::call) {
     transfer = {.ends_block = true, .callee = target, .calls_elsewhere = !target};

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "isa/architecture.hpp"
+#include "support/text.hpp"
 
 namespace sassert {
 
@@ -15,6 +16,10 @@ struct Resources {
   std::optional<uint32_t> shared;       // static bytes per block, as `cuobjdump -res-usage` counts them
   std::optional<uint32_t> spills;       // spill and refill instructions
   std::optional<uint32_t> max_threads;  // from the launch bounds; 0 if there are none
+  // In a relocatable object, the device linker has yet to add what callees use, and shared variables outside the
+  // kernel.
+  bool awaits_callees = false;
+  bool awaits_shared = false;
 };
 
 struct FunctionName {
@@ -34,6 +39,12 @@ struct FunctionInfo {
   Resources resources;
   std::string origin;  // the file, and the member if it is an archive
 };
+
+// printf, assert and the like: the driver supplies them at run time, so they are no part of what was compiled.
+inline bool is_driver_routine(std::string_view symbol) {
+  return lists("vprintf vfprintf __assertfail malloc free __profile", ' ', symbol) ||
+         symbol.starts_with("__cuda_syscall") || symbol.starts_with("cnp");
+}
 
 // The instructions from `offset` up to the next entry came from this line.
 struct SourceLine {

@@ -26,7 +26,8 @@ Function assemble(const CubinFunction& source, std::string_view decoded_lines, c
                     .instructions = parse_decoded(decoded_lines, source.code, is_needed),
                     .indirect_targets = source.indirect_targets,
                     .subroutines = source.subroutines,
-                    .relocations = source.relocations};
+                    .relocations = source.relocations,
+                    .literals = std::string(source.literals.view())};
   for (const uint32_t offset : source.spill_offsets) {
     if (const auto id = function.instruction_at(offset)) function.instructions[*id].spill = true;
   }

@@ -111,6 +111,30 @@ std::vector<Architecture> Input::all_architectures() const {
   return {found.begin(), found.end()};
 }
 
+std::vector<FunctionInfo> Input::kernels_without_code() const {
+  std::map<const void*, std::map<Module::Kind, const Module*>> by_fatbin;
+  for (const auto& [module, file] : sources_.modules()) {
+    if (module.fatbin != nullptr) by_fatbin[module.fatbin].try_emplace(module.kind, &module);
+  }
+  std::vector<FunctionInfo> kernels;
+  for (const auto& [fatbin, modules] : by_fatbin) {
+    if (modules.contains(Module::Kind::cubin)) continue;
+    const Module& first = *modules.begin()->second;
+    if (first.kind == Module::Kind::lto) kernels.push_back({.origin = first.origin});
+    if (first.kind != Module::Kind::ptx) continue;
+    for (const std::string& symbol : at_place(first.origin, [&] { return PtxModule(unpack(first)).kernels(); })) {
+      kernels.push_back({.name = function_name(symbol), .origin = first.origin});
+    }
+  }
+  if (kernels.empty()) return kernels;
+  // A build folder has both the objects and the program that was linked from them.
+  std::set<std::string_view> compiled;
+  for (const FunctionInfo& function : functions_) compiled.insert(function.name.symbol);
+  std::erase_if(kernels, [&](const FunctionInfo& kernel) { return compiled.contains(kernel.name.symbol); });
+  std::ranges::stable_sort(kernels, {}, &FunctionInfo::origin);
+  return kernels;
+}
+
 std::optional<Function> Input::ptx(FunctionId id) const {
   const std::optional<size_t> place = places_[id].module;
   if (!place) return std::nullopt;

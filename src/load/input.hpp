@@ -34,6 +34,9 @@ class Input {
   // Those with machine code, whether asked for or not.
   std::vector<Architecture> all_architectures() const;
 
+  // Kernels that are there only as PTX or LTO code. LTO code without PTX gives one entry with no name.
+  std::vector<FunctionInfo> kernels_without_code() const;
+
   // Calls `work` for each function, on all cores. `ids` are in increasing order. Memory is bounded by one batch.
   void load(std::span<const FunctionId> ids, const Detail& detail, const Work& work, const BatchDone& batch_done = {});
 

@@ -53,16 +53,6 @@ bool keep_meeting(std::map<InstructionId, std::vector<Candidate>>& line, std::ve
 
 }  // namespace
 
-bool might_fit(const Line& line, const Subject& subject, InstructionId id) {
-  const Instruction& instruction = subject.instruction(id);
-  if (!instruction.is_effective()) return false;
-  const bool is_unknown = instruction.facts == nullptr;
-  return std::ranges::any_of(line.forms, [&](const Form& form) {
-    if (!form.selector || form.selector->kind != Selector::Kind::spill) return form.selector && is_unknown;
-    return !subject.function().info.resources.spills && (is_unknown || instruction.facts->space == Space::local);
-  });
-}
-
 std::vector<Candidate> Candidates::make(const Line& line, std::optional<size_t> position, InstructionId id) {
   budget_.spend(2);
   std::vector<Candidate> made;

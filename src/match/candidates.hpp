@@ -70,7 +70,4 @@ class Candidates {
   uint32_t serial_ = 0;
 };
 
-// Whether an instruction that does not fit a line might, if sassert knew more: its opcode, or whether it is a spill.
-bool might_fit(const Line& line, const Subject& subject, InstructionId id);
-
 }  // namespace sassert

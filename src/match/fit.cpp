@@ -11,6 +11,12 @@ namespace {
 using File = Register::File;
 using Kind = Operand::Kind;
 
+// "table" in "(table + 0x8)".
+std::string_view symbol_in(std::string_view expression) {
+  take_prefix(expression, "(");
+  return expression.substr(0, expression.find_first_of(" +#"));
+}
+
 bool same_signs(const Operand& a, const Operand& b) {
   return a.negated == b.negated && a.inverted == b.inverted && a.absolute == b.absolute;
 }
@@ -39,8 +45,12 @@ bool modifiers_fit(const Form& form, const Modifiers& actual) {
 // Matches one form's operands against one instruction's.
 class Fitter {
  public:
-  Fitter(const Pattern& pattern, const Form& form, const Instruction& instruction, const Operation& operation)
-      : pattern_(pattern), form_(form), instruction_(instruction), operation_(operation) {}
+  Fitter(const Pattern& pattern, const Form& form, const Subject& subject, InstructionId id)
+      : pattern_(pattern),
+        form_(form),
+        instruction_(subject.instruction(id)),
+        operation_(subject.operation(id)),
+        relocation_(subject.function().relocation_at(instruction_.offset)) {}
 
   Fit take() { return std::move(fit_); }
 
@@ -59,14 +69,28 @@ class Fitter {
 
   bool pasted_operands_fit() {
     if (form_.shape.operands.empty()) return true;
-    const std::vector<const Operand*> wanted = compared_operands(form_.shape);
+    std::vector<const Operand*> wanted = compared_operands(form_.shape);
     std::vector<const Operand*> actual = compared_operands(instruction_);
-    if (actual.size() == wanted.size() + 1 && actual.back()->kind == Kind::target) actual.pop_back();
-    if (wanted.size() != actual.size()) return false;
-    for (size_t i = 0; i < wanted.size(); ++i) {
-      if (!operand_fits(*wanted[i], *actual[i])) return false;
+    if (!callee_fits(form_.shape.operands.back())) return false;
+    // A code address may be left out on either side.
+    for (std::vector<const Operand*>* side : {&wanted, &actual}) {
+      if (wanted.size() != actual.size() && !side->empty() && side->back()->kind == Kind::target) side->pop_back();
     }
-    return true;
+    // Unless the pattern spells out their parts, one placeholder covers a whole vector or half immediate.
+    const bool part_by_part = wanted.size() == actual.size();
+    size_t next = 0;
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      if (next == actual.size()) return false;
+      const Operand& first = *actual[next++];
+      const bool stands_alone = !wanted[i]->continues && (i + 1 == wanted.size() || !wanted[i + 1]->continues);
+      const bool covers_group =
+          !part_by_part && stands_alone && wanted[i]->kind == Kind::reg && wanted[i]->reg.file == File::placeholder;
+      for (; covers_group && next < actual.size() && actual[next]->continues; ++next)
+        further_registers_.push_back(actual[next]->reg);
+      if (!operand_fits(*wanted[i], first)) return false;
+      further_registers_.clear();
+    }
+    return next == actual.size();
   }
 
   bool result_fits() {
@@ -81,15 +105,14 @@ class Fitter {
   bool wide_operand_fits(const Operand& wanted, size_t position) {
     const auto& operands = instruction_.operands;
     const Operand& actual = operands[position];
-    if (position + 1 < operands.size() && actual.is_number() && operands[position + 1].is_number() &&
-        wanted.is_number()) {
+    if (position + 1 < operands.size() && operands[position + 1].continues && wanted.is_number()) {
       if (operation_.action == Action::move) return operand_fits(wanted, packed_halves(actual, operands[position + 1]));
-      if (actual.kind == Kind::real && !operand_fits(wanted, operands[position + 1])) return false;
+      if (!operand_fits(wanted, operands[position + 1])) return false;
     }
     if (operation_.bits == 256 && actual.kind == Kind::reg && position + 1 < operands.size())
-      second_half_ = operands[position + 1].reg;
+      further_registers_ = {operands[position + 1].reg};
     const bool fits = operand_fits(wanted, actual);
-    second_half_ = {};
+    further_registers_.clear();
     return fits;
   }
 
@@ -119,10 +142,7 @@ class Fitter {
         (actual.is_zero_register() || actual.symbol == "SRZ")) {
       return true;
     }
-    if (wanted.kind == Kind::relocated || actual.kind == Kind::relocated) {
-      return wanted.kind == actual.kind || wanted.kind == Kind::integer ||
-             (wanted.kind == Kind::relocated && actual.kind == Kind::integer);
-    }
+    if (wanted.kind == Kind::relocated || actual.kind == Kind::relocated) return relocation_fits(wanted, actual);
     if (wanted.is_number() && actual.is_number()) return number_fits(wanted, actual, operation_.type);
     if (wanted.kind != actual.kind || !decorations_fit(wanted, actual)) return false;
     switch (wanted.kind) {
@@ -135,6 +155,24 @@ class Fitter {
       case Kind::symbol: return wanted.symbol == actual.symbol && wanted.value == actual.value;
       default: return true;
     }
+  }
+
+  // nvdisasm prints 32@lo(table) where cuobjdump, and the binary, have 0x0 and a relocation.
+  bool relocation_fits(const Operand& wanted, const Operand& actual) const {
+    const auto is_blank_number = [](const Operand& operand) {
+      return operand.kind == Kind::integer && operand.value == 0;
+    };
+    if (wanted.kind != Kind::relocated) return is_blank_number(wanted);
+    if (actual.kind != Kind::relocated && !is_blank_number(actual)) return false;
+    if (wanted.symbol.find("@srel") != std::string::npos) return true;
+    return symbol_in(wanted.symbol) == symbol_in(actual.kind == Kind::relocated ? actual.symbol : relocation_);
+  }
+
+  // A label means nothing, but the name of a function in another section does.
+  bool callee_fits(const Operand& last) const {
+    const bool names_function = form_.shape.flow() == Flow::call && form_.shape.operands.size() == 1 &&
+                                last.kind == Kind::target && form_.shape.modifiers.has("ABS") && !last.symbol.empty();
+    return !names_function || symbol_in(last.symbol) == symbol_in(relocation_);
   }
 
   // A wildcard can hide which operands are written. A link built on a wrong guess must not hold by accident.
@@ -176,7 +214,7 @@ class Fitter {
     if (!wanted.any_value && (actual.any_value || wanted.value != actual.value)) return false;
     if (wanted.any_value && !wanted.uniform && is_anything(wanted.reg))
       return wanted.kind != Kind::descriptor || wanted.symbol == actual.symbol;
-    if (wanted.symbol != actual.symbol) return false;
+    if (wanted.symbol != actual.symbol && (!wanted.any_value || wanted.kind == Kind::descriptor)) return false;
     if (wanted.reg.file == File::placeholder && !wanted.uniform) {
       if (actual.reg && actual.uniform && !wanted.any_value) return false;
       return register_fits(wanted.reg, actual.reg ? actual.reg : actual.uniform, Operand::Role::read);
@@ -218,8 +256,9 @@ class Fitter {
                          .derived = kind == Placeholder::Kind::derived,
                          .written = role == Operand::Role::written,
                          .lanes = lanes};
-    for (const Register part : {second_half_, actual})
-      for_each_slot(part, [&](Slot slot) { mention.slots.push_back(slot); });
+    const auto add_slot = [&](Slot slot) { mention.slots.push_back(slot); };
+    for_each_slot(actual, add_slot);
+    for (const Register further : further_registers_) for_each_slot(further, add_slot);
     if (mention.slots.empty()) {
       if (whole == nullptr || mention.derived || mention.written) return false;
       mention.literal = whole;
@@ -238,13 +277,16 @@ class Fitter {
   const Form& form_;
   const Instruction& instruction_;
   const Operation& operation_;
+  std::string_view relocation_;
   Fit fit_;
   std::vector<std::pair<Slot, Slot>> seen_;
-  Register second_half_;
+  std::vector<Register> further_registers_;  // of the operand being matched
 };
 
-void add_portable_fits(const Pattern& pattern, const Form& form, const Selector& selector,
-                       const Instruction& instruction, const Operation& operation, std::vector<Fit>& found) {
+void add_portable_fits(const Pattern& pattern, const Form& form, const Selector& selector, const Subject& subject,
+                       InstructionId id, std::vector<Fit>& found) {
+  const Instruction& instruction = subject.instruction(id);
+  const Operation& operation = subject.operation(id);
   std::span<const Operand> wanted = form.shape.operands;
   std::optional<size_t> address = operation.address;
   if (!selects(selector, instruction, operation)) {
@@ -254,7 +296,7 @@ void add_portable_fits(const Pattern& pattern, const Form& form, const Selector&
       return;
     address = std::ranges::find(instruction.operands, Kind::constant, &Operand::kind) - instruction.operands.begin();
   }
-  Fitter common(pattern, form, instruction, operation);
+  Fitter common(pattern, form, subject, id);
   if (!common.guard_fits() || !common.result_fits()) return;
   if (!wanted.empty() && (wanted.front().kind == Kind::address || selector.wanted.action == Action::load)) {
     Operand place = wanted.front();
@@ -296,10 +338,9 @@ std::vector<Fit> fits(const Pattern& pattern, const Line& line, const Subject& s
   if (instruction.padding) return found;
   for (const Form& form : line.forms) {
     if (form.selector) {
-      if (instruction.facts != nullptr)
-        add_portable_fits(pattern, form, *form.selector, instruction, subject.operation(id), found);
+      if (instruction.facts != nullptr) add_portable_fits(pattern, form, *form.selector, subject, id, found);
     } else if (mnemonic_fits(form, instruction)) {
-      Fitter fitter(pattern, form, instruction, subject.operation(id));
+      Fitter fitter(pattern, form, subject, id);
       if (fitter.guard_fits() && fitter.result_fits() && fitter.pasted_operands_fit()) found.push_back(fitter.take());
     }
   }

@@ -3,18 +3,6 @@
 namespace sassert {
 namespace {
 
-std::string describe_doubt(const Subject& subject, InstructionId id) {
-  const Instruction& instruction = subject.instruction(id);
-  if (instruction.facts == nullptr) {
-    return fmt::format("{} at {:04x} is unknown to sassert and could change the answer", instruction.opcode,
-                       instruction.offset);
-  }
-  return fmt::format(
-      "the input does not say whether the {} at {:04x} is a spill (a binary from ptxas 12.6 or later does); "
-      "test load.local and store.local instead",
-      instruction.opcode, instruction.offset);
-}
-
 const Instruction* first_unknown(const Subject& subject) {
   const auto& instructions = subject.function().instructions;
   const auto found =
@@ -22,48 +10,26 @@ const Instruction* first_unknown(const Subject& subject) {
   return found == instructions.end() ? nullptr : &*found;
 }
 
-// What stands in the way before any search: the links and paths that it would rely on are not known.
-std::string obstacle(const Pattern& pattern, const Subject& subject, const Region& region) {
-  if (pattern.lines.size() == 1 && !pattern.has_gap()) return {};
-  for (const Line& line : pattern.lines) {
-    for (const Form& form : line.forms) {
-      bool names_registers = false;
-      for_each_register(form, [&](Register reg, bool) {
-        names_registers |= reg.holds_value() || (reg.file == Register::File::placeholder &&
-                                                 pattern.placeholders[reg.index].kind != Placeholder::Kind::anything);
-      });
-      if (names_registers && !form.selector && form.shape.facts == nullptr) {
-        return fmt::format(
-            "sassert does not know which operands {} writes, so it cannot link them; write _ for its registers",
-            form.shape.opcode);
-      }
-    }
-  }
-  const bool needs_flow = pattern.order != Order::unordered || !pattern.variables.empty();
-  return needs_flow && (region.kind() != Region::Kind::block || !pattern.variables.empty()) ? subject.graph().doubt()
-                                                                                            : "";
-}
-
 // Why the instructions that sassert cannot read might hold a match that the certain search did not count.
 std::string remaining_doubt(Query query, size_t found) {
   for (const Line& line : query.pattern.lines) {
     for (const InstructionId id : query.region.instructions()) {
-      if (might_fit(line, query.subject, id)) return describe_doubt(query.subject, id);
+      if (std::string doubt = doubt_at(line, query.subject, id); !doubt.empty()) return doubt;
     }
   }
+  if (std::string doubt = doubt_about_pointer_calls(query.pattern, query.subject, query.region); !doubt.empty())
+    return doubt;
   const Instruction* unknown = first_unknown(query.subject);
   if (!query.pattern.has_gap() && (unknown == nullptr || query.pattern.variables.empty())) return {};
   query.doubt = Doubt::keeps_links;
   if (found == 0 ? !search(query) : search_all(query).size() == found) return {};
-  if (unknown != nullptr)
-    return describe_doubt(query.subject,
-                          static_cast<InstructionId>(unknown - query.subject.function().instructions.data()));
+  if (unknown != nullptr) return describe_unknown(*unknown);
   const std::string missing = missing_code(query.subject, query.region);
-  return missing.empty() ? "the input does not say which local accesses are spills" : missing;
+  return missing.empty() ? "the input does not say whether an instruction in a gap is the forbidden one" : missing;
 }
 
 Outcome run(const Pattern& pattern, const Subject& subject, const Region& region, bool all) {
-  Outcome outcome{.doubt = obstacle(pattern, subject, region)};
+  Outcome outcome{.doubt = doubt_about_flow(pattern, subject, region)};
   if (!outcome.doubt.empty()) return outcome;
   const Query query{
       .pattern = pattern, .subject = subject, .region = region, .order = pattern.order, .lines = pattern.lines.size()};
@@ -90,7 +56,7 @@ Outcome match(const Pattern& pattern, const Subject& subject, const Region& regi
 Outcome match_all(const Pattern& pattern, const Subject& subject, const Region& region) {
   if (pattern.lines.size() > 1 || pattern.has_gap()) return run(pattern, subject, region, true);
   const Census census = take_census(pattern, subject, region);
-  Outcome outcome{.doubt = census.possible.empty() ? "" : describe_doubt(subject, census.possible.front())};
+  Outcome outcome{.doubt = census.possible == 0 ? "" : census.doubt};
   for (const InstructionId id : census.certain) outcome.matches.push_back({id});
   return outcome;
 }
@@ -107,14 +73,15 @@ Census take_census(const Pattern& pattern, const Subject& subject, const Region&
   Budget budget(UINT64_MAX);
   Candidates candidates({.pattern = pattern, .subject = subject, .region = region}, budget);
   const Line& line = pattern.lines.front();
-  for (const InstructionId id : region.instructions()) {
+  for (const InstructionId id : region.with_callees(subject)) {
     if (!subject.instruction(id).is_effective()) continue;
     if (!candidates.make(line, 0, id).empty()) {
       census.certain.push_back(id);
-    } else if (might_fit(line, subject, id)) {
-      census.possible.push_back(id);
+    } else if (std::string doubt = doubt_at(line, subject, id); !doubt.empty() && census.possible++ == 0) {
+      census.doubt = std::move(doubt);
     }
   }
+  if (census.doubt.empty()) census.doubt = missing_code(subject, region);
   return census;
 }
 
@@ -129,22 +96,6 @@ bool fits_second_line(const Pattern& pair, const Subject& subject, InstructionId
       return candidates.needs_are_met(first, both) && candidates.needs_are_met(second, both);
     });
   });
-}
-
-std::string doubt_about(const Census& census, const Subject& subject, const Region& region) {
-  return census.possible.empty() ? missing_code(subject, region) : describe_doubt(subject, census.possible.front());
-}
-
-std::string missing_code(const Subject& subject, const Region& region) {
-  const Function& function = subject.function();
-  for (const auto& [offset, callee] : function.unresolved_calls) {
-    if (const auto id = function.instruction_at(offset);
-        id && region.kind() != Region::Kind::block && region.contains(*id)) {
-      return fmt::format(
-          "it calls {}, whose code is not in the input and could change the answer; pass the linked binary", callee);
-    }
-  }
-  return function.incomplete;
 }
 
 }  // namespace sassert

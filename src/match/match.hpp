@@ -1,5 +1,6 @@
 #pragma once
 
+#include "match/doubts.hpp"
 #include "match/search.hpp"
 
 namespace sassert {
@@ -22,19 +23,14 @@ bool could_concern(const Pattern& pattern, const Instruction& instruction);
 // The instructions that fit one line.
 struct Census {
   std::vector<InstructionId> certain;
-  std::vector<InstructionId> possible;  // unknown opcodes, or local accesses that may be spills
+  size_t possible = 0;  // that might fit too
+  std::string doubt;    // why there may be more than the certain ones, here or in code that is missing
 };
 
-// Of the pattern's first line. Padding and filler that never runs are left out.
+// Of the pattern's first line, in the region and its callees. Padding and filler that never runs are left out.
 Census take_census(const Pattern& pattern, const Subject& subject, const Region& region);
 
 // For `every A is B`: whether the instruction, which fits A, fits B with the same names.
 bool fits_second_line(const Pattern& pair, const Subject& subject, InstructionId id);
-
-// Why more instructions may fit than the census is certain of. Empty if none can.
-std::string doubt_about(const Census& census, const Subject& subject, const Region& region);
-
-// Why the region's code may be more than the input has. Empty if it is all there.
-std::string missing_code(const Subject& subject, const Region& region);
 
 }  // namespace sassert

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include <map>
 #include <unordered_map>
 
 #include "support/text.hpp"
@@ -123,18 +124,23 @@ std::string with_template_parameters(std::string_view glob) {
   return result;
 }
 
+// The whole signature, if there is one, comes last.
 std::vector<std::string> spellings_of(const FunctionName& name) {
   const std::string qualified = canonical(name.qualified);
   const auto [scope, bare, arguments] = parts_of(qualified);
   const std::string signature = canonical(name.signature);
   // A signature has its return type only if the function is a template.
   const std::string unreturned = signature.substr(std::min(signature.find(qualified), signature.size()));
-  std::vector<std::string> spellings = {name.symbol, std::string(bare), qualified,
-                                        std::string(scope) + std::string(bare), qualified.substr(scope.size())};
+  std::vector<std::string> spellings = {name.symbol,
+                                        std::string(bare),
+                                        qualified,
+                                        std::string(scope) + std::string(bare),
+                                        qualified.substr(scope.size()),
+                                        "::" + qualified};
   // A kernel's "void" is left out on both sides, or "v*" would name every template.
   if (!name.signature.starts_with("void ")) spellings.push_back(signature);
   if (unreturned.size() > qualified.size())
-    spellings.insert(spellings.end(), {unreturned, unreturned.substr(scope.size())});
+    spellings.insert(spellings.end(), {unreturned.substr(scope.size()), "::" + unreturned, unreturned});
   return spellings;
 }
 
@@ -150,24 +156,24 @@ std::vector<size_t> select_by_name(std::span<const FunctionInfo> functions, std:
   std::string wildcard;
   for (const char c : wanted) wildcard += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};
 
-  enum class Hit : uint8_t { none, globbed, exact };
+  // A whole signature wins over one that leaves out a namespace, or a global g(float*) could not be told from
+  // n::g(float*).
+  enum class Hit : uint8_t { none, globbed, exact, whole_signature };
+  const auto hit_of = [&](const FunctionName& name) {
+    const std::vector<std::string> spellings = spellings_of(name);
+    if (wanted.ends_with(')') && spellings.back() == wanted) return Hit::whole_signature;
+    if (contains(spellings, wanted)) return Hit::exact;
+    const auto fits = [&](const std::string& spelling) { return fnmatch(wildcard.c_str(), spelling.c_str(), 0) == 0; };
+    return std::ranges::any_of(spellings, fits) ? Hit::globbed : Hit::none;
+  };
   std::unordered_map<std::string_view, Hit> by_symbol;
-  std::vector<size_t> exact;
-  std::vector<size_t> globbed;
+  std::map<Hit, std::vector<size_t>> hits;
   for (size_t i = 0; i < functions.size(); ++i) {
     const auto [entry, is_new] = by_symbol.try_emplace(functions[i].name.symbol, Hit::none);
-    if (is_new) {
-      const std::vector<std::string> spellings = spellings_of(functions[i].name);
-      const auto fits = [&](const std::string& spelling) {
-        return fnmatch(wildcard.c_str(), spelling.c_str(), 0) == 0;
-      };
-      entry->second = contains(spellings, wanted)            ? Hit::exact
-                      : std::ranges::any_of(spellings, fits) ? Hit::globbed
-                                                             : Hit::none;
-    }
-    if (entry->second != Hit::none) (entry->second == Hit::exact ? exact : globbed).push_back(i);
+    if (is_new) entry->second = hit_of(functions[i].name);
+    if (entry->second != Hit::none) hits[entry->second].push_back(i);
   }
-  return exact.empty() ? globbed : exact;
+  return hits.empty() ? std::vector<size_t>() : hits.rbegin()->second;
 }
 
 }  // namespace sassert

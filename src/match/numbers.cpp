@@ -40,12 +40,13 @@ uint32_t half_bits(double value) {
 bool number_fits(const Operand& written, const Operand& actual, Type type) {
   if (is_integer(actual)) {
     if (is_integer(written)) return same_integer(written.value, actual.value, type);
-    if (std::fabs(written.real) < 0x1p62 && std::trunc(written.real) == written.real &&
+    if (!written.has_point && std::fabs(written.real) < 0x1p62 &&
         same_integer(static_cast<int64_t>(written.real), actual.value, type)) {
       return true;
     }
     // A move has no type, and prints a float as its bits.
-    return !type && same_integer(std::bit_cast<uint32_t>(static_cast<float>(written.real)), actual.value, type);
+    return !type && written.has_point &&
+           same_integer(std::bit_cast<uint32_t>(static_cast<float>(written.real)), actual.value, type);
   }
   const double value = is_integer(written) ? static_cast<double>(written.value) : written.real;
   if (std::isnan(value) || std::isnan(actual.real)) return std::isnan(value) && std::isnan(actual.real);

@@ -34,6 +34,18 @@ Region Region::of_loop(const Analysis& analysis, LoopId loop) {
   return region;
 }
 
+std::vector<InstructionId> Region::with_callees(const Analysis& analysis) const {
+  Region wider = *this;
+  if (kind_ != Kind::block) return std::move(wider.instructions_);
+  const Graph& graph = analysis.graph();
+  for (const RoutineId routine : graph.routines_called_from(std::vector{graph.block_of(entry_)})) {
+    for (const BlockId block : graph.routines()[routine].blocks)
+      wider.add(graph.block(block).begin, graph.block(block).end);
+  }
+  sort_unique(wider.instructions_);
+  return std::move(wider.instructions_);
+}
+
 bool Region::contains(InstructionId id) const {
   return kind_ == Kind::function || std::ranges::binary_search(instructions_, id);
 }

@@ -20,6 +20,9 @@ class Region {
   // In order, padding included.
   const std::vector<InstructionId>& instructions() const { return instructions_; }
 
+  // The same, and for a block that ends in a call, the routines that the call runs.
+  std::vector<InstructionId> with_callees(const Analysis& analysis) const;
+
  private:
   void add(InstructionId begin, InstructionId end);
 

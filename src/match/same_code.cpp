@@ -35,14 +35,9 @@ class Side {
     return offsets;
   }
 
-  // The symbol that the linker will put in. A call's is settled by its target, and a return address is the function's
-  // own.
-  std::string symbol(const Instruction& instruction) const {
-    const Function& function = subject_.function();
-    const auto found = function.relocations.find(instruction.offset);
-    if (found == function.relocations.end() || instruction.target || found->second == function.info.name.symbol)
-      return {};
-    return function.appended_at(instruction.offset) != nullptr && found->second.starts_with("_Z") ? "" : found->second;
+  // The symbol that the linker will put in. A call's is settled by its target.
+  std::string_view symbol(const Instruction& instruction) const {
+    return instruction.target ? std::string_view() : subject_.function().relocation_at(instruction.offset);
   }
 
   // The writes that reach each register that the instruction reads, each as (position, which of its results).
@@ -84,7 +79,8 @@ bool same_register(Register a, Register b, RegisterNames names) {
 }
 
 bool same_operand(const Operand& a, const Operand& b, RegisterNames names) {
-  if (a.kind == Operand::Kind::target || a.kind == Operand::Kind::relocated) return a.kind == b.kind;
+  // "@srel" marks a return address, which names the function itself.
+  if (a.kind == Operand::Kind::target || a.symbol.find("@srel") != std::string::npos) return a.kind == b.kind;
   return same_literal(a, b) && a.negated == b.negated && a.inverted == b.inverted && a.absolute == b.absolute &&
          a.suffix == b.suffix && same_register(a.reg, b.reg, names) && same_register(a.uniform, b.uniform, names) &&
          same_register(a.descriptor, b.descriptor, names);
@@ -122,6 +118,9 @@ std::optional<Difference> first_difference(const Subject& ours, const Subject& t
       if (!same) return here;
     }
   }
+  if (ours.function().literals != theirs.function().literals && ours.function().info.ptxas &&
+      theirs.function().info.ptxas)
+    return Difference{};
   return std::nullopt;
 }
 

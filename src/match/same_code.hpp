@@ -6,7 +6,8 @@ namespace sassert {
 
 enum class RegisterNames : uint8_t { compared, ignored };
 
-// Where two functions first differ. A side is empty where that function has already ended.
+// Where two functions first differ. A side is empty where that function has already ended, and both are if only
+// the literals in their constant banks differ.
 struct Difference {
   std::optional<InstructionId> ours;
   std::optional<InstructionId> theirs;

@@ -16,7 +16,7 @@ class Subject : public Analysis {
   const Operation& operation(InstructionId id) const {
     operations_.resize(function().instructions.size());
     std::optional<Operation>& operation = operations_[id];
-    return operation ? *operation : operation.emplace(classify(instruction(id)));
+    return operation ? *operation : operation.emplace(classify(function(), id));
   }
 
   Provenance& provenance(Doubt doubt) const { return provenance_.try_emplace(doubt, *this, doubt).first->second; }

@@ -5,7 +5,8 @@ namespace {
 
 std::vector<std::string_view> words_of(const Operand& operand) {
   std::vector<std::string_view> words = split(operand.suffix, '.');
-  const bool is_code_address = operand.kind == Operand::Kind::target || operand.kind == Operand::Kind::relocated;
+  const bool is_code_address =
+      operand.kind == Operand::Kind::target || operand.kind == Operand::Kind::relocated || operand.any_value;
   if (!operand.symbol.empty() && !is_code_address) words.emplace_back(operand.symbol);
   return words;
 }

@@ -81,7 +81,7 @@ std::string rows_of(const std::vector<Row>& rows, const Style& style) {
   return text;
 }
 
-std::string message_of(const Group& group, const Style& style) {
+std::string message_of(const Group& group, const Style& style, bool name_file) {
   const Finding& finding = *group.front();
   const std::string place =
       finding.span.line == 0 ? "" : style(Tone::strong, printable(to_string(finding.span)) + ":") + " ";
@@ -89,9 +89,9 @@ std::string message_of(const Group& group, const Style& style) {
   const auto differs = [&](const Finding* other) {
     return other->scope != finding.scope || rows_of(other->rows, style) != rows_of(finding.rows, style);
   };
-  if (finding.function && std::ranges::any_of(group, differs)) {
-    text += style(Tone::faint, fmt::format("        (shown for {} in {})", to_string(finding.function->architecture),
-                                           printable(finding.function->origin))) +
+  if (finding.function && (name_file || std::ranges::any_of(group, differs))) {
+    text += style(Tone::faint, fmt::format("        (shown for {}{})", to_string(finding.function->architecture),
+                                           name_file ? " in " + printable(finding.function->origin) : "")) +
             "\n";
   }
   return text;
@@ -116,12 +116,14 @@ Verdict overall_verdict(std::span<const Finding> findings) {
   return worst;
 }
 
-std::string message_of(const Finding& finding) { return message_of(Group{&finding}, Style()); }
+std::string message_of(const Finding& finding) { return message_of(Group{&finding}, Style(), false); }
 
 std::string messages_of(std::span<const Finding> findings, Verdict verdict, const Style& style, bool all) {
   std::vector<Group> groups;
   std::map<std::string, size_t> by_cause;
+  std::set<std::string_view> origins;
   for (const Finding& finding : findings) {
+    if (finding.function) origins.insert(finding.function->origin);
     if (finding.verdict != verdict) continue;
     const auto [entry, is_new] = by_cause.try_emplace(cause_of(finding), groups.size());
     if (is_new) groups.emplace_back();
@@ -130,7 +132,7 @@ std::string messages_of(std::span<const Finding> findings, Verdict verdict, cons
   std::string text;
   size_t lines = 0;
   for (size_t shown = 0; shown < groups.size(); ++shown) {
-    const std::string message = message_of(groups[shown], style);
+    const std::string message = message_of(groups[shown], style, origins.size() > 1);
     lines += static_cast<size_t>(std::ranges::count(message, '\n'));
     if (!all && shown > 0 && lines > most_message_lines) {
       return text + fmt::format("... and {} more; --explain shows them all\n", groups.size() - shown);

@@ -75,11 +75,14 @@ std::string function_table(std::span<const FunctionInfo* const> functions, const
   return text;
 }
 
-// Headings are comments, so that any part can be pasted into a check file.
+// Headings are comments, so that any part can be pasted into a check file. The whole can be read back as a listing.
 std::string listing_of(const Analysis& analysis, ListingOptions options, const Style& style) {
   const Function& function = analysis.function();
   std::string text = style(Tone::strong, "// " + describe(function.info)) + "\n" +
                      style(Tone::faint, printable("// " + resources_of(function.info))) + "\n";
+  text += style(Tone::faint, printable(fmt::format("// Function : {} for {}", function.info.name.symbol,
+                                                   to_string(function.info.architecture)))) +
+          "\n";
   if (!analysis.graph().doubt().empty())
     text += style(Tone::warning, "// edges may be missing: " + analysis.graph().doubt()) + "\n";
   std::string last_source;

@@ -77,10 +77,7 @@ class Classifier {
     }
   }
 
-  // A half immediate is printed as two numbers, high lane first.
-  bool is_immediate_pair(size_t i) const {
-    return i + 1 < operands_.size() && operands_[i].is_number() && operands_[i + 1].is_number();
-  }
+  bool is_immediate_pair(size_t i) const { return i + 1 < operands_.size() && operands_[i + 1].continues; }
 
   bool is_immediate(size_t position, double value) const {
     const size_t i = operation_.sources[position];
@@ -98,7 +95,7 @@ class Classifier {
   }
 
   void refine_half() {
-    std::erase_if(operation_.sources, [&](size_t i) { return i > 0 && is_immediate_pair(i - 1); });
+    std::erase_if(operation_.sources, [&](size_t i) { return operands_[i].continues; });
     if (modifiers_.has("BF16_V2") || modifiers_.has("BF16")) operation_.type.family = Family::bfloat;
     if (std::ranges::all_of(operation_.sources, [&](size_t i) { return feeds_one_lane(i); })) operation_.type.lanes = 1;
 
@@ -258,9 +255,9 @@ class Classifier {
     if (instruction_.facts->widths != Widths::conversion) return;
     set_types(conversion_types(instruction_));
     if (source_count() < 2) return;
-    // A packing conversion takes two values, then bits to merge. With RZ for one value it converts one lane.
+    // A packing conversion takes two values, then bits to merge. With RZ for the high one it converts one lane.
     operation_.sources.resize(modifiers_.has("MERGE_C") || modifiers_.has("UNPACK_B_MERGE_C") ? 1 : 2);
-    drop_zero_sources();
+    if (source_count() == 2 && source(0).is_zero_register()) operation_.sources.erase(operation_.sources.begin());
     if (source_count() == 2) operation_.type.lanes = 2;
   }
 
@@ -280,6 +277,17 @@ class Classifier {
 
 Operation classify(const Instruction& instruction) {
   return instruction.facts == nullptr ? Operation{} : Classifier(instruction).run();
+}
+
+Operation classify(const Function& function, InstructionId id) {
+  const Instruction& instruction = function.instructions[id];
+  Operation operation = classify(instruction);
+  if (operation.action != Action::call) return operation;
+  if (function.is_jump_in_disguise(id)) operation.action = Action::branch;
+  // printf is called through a register too, but its callee is fixed.
+  if (instruction.modifiers.has("ABS") && !function.unresolved_calls.contains(instruction.offset))
+    operation.indirect = false;
+  return operation;
 }
 
 std::string to_string(const Operation& operation) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sass/instruction.hpp"
+#include "sass/function.hpp"
 
 namespace sassert {
 
@@ -26,6 +26,9 @@ struct Operation {
 };
 
 Operation classify(const Instruction& instruction);
+
+// The same, with what only its function can tell about a call.
+Operation classify(const Function& function, InstructionId id);
 
 // "max.f32", "load.global.b16.readonly"; empty if it has no portable name.
 std::string to_string(const Operation& operation);

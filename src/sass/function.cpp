@@ -27,6 +27,7 @@ uint32_t append(Function& function, Function callee) {
   move_entries(callee.subroutines, function.subroutines);
   move_entries(callee.relocations, function.relocations);
   move_entries(callee.unresolved_calls, function.unresolved_calls);
+  function.literals += callee.literals;
   function.lines.push_back({.offset = base});
   for (SourceLine& line : callee.lines) {
     line.offset += base;
@@ -45,6 +46,18 @@ std::optional<InstructionId> Function::instruction_at(uint32_t offset) const {
   const Instruction* found = covering(instructions, offset);
   if (found == nullptr || found->offset != offset) return std::nullopt;
   return static_cast<InstructionId>(found - instructions.data());
+}
+
+std::string_view Function::relocation_at(uint32_t offset) const {
+  const auto found = relocations.find(offset);
+  return found == relocations.end() ? std::string_view() : found->second;
+}
+
+bool Function::is_jump_in_disguise(InstructionId call) const {
+  const Instruction& instruction = instructions[call];
+  const uint32_t past = instruction.offset + (2 * instruction_bytes);
+  return instruction.flow() == Flow::call && instruction.target == past && instruction.is_guarded() &&
+         call + 1 < instructions.size() && instructions[call + 1].flow() == Flow::jump && !subroutines.contains(past);
 }
 
 const SourceLine* Function::source_line(uint32_t offset) const {
@@ -66,11 +79,6 @@ void mark_padding(std::vector<Instruction>& instructions) {
   }
   if (instructions[first - 1].can_fall_through()) return;
   for (size_t i = first; i < instructions.size(); ++i) instructions[i].padding = true;
-}
-
-bool is_driver_routine(std::string_view symbol) {
-  return lists("vprintf vfprintf __assertfail malloc free __profile", ' ', symbol) ||
-         symbol.starts_with("__cuda_syscall") || symbol.starts_with("cnp");
 }
 
 void link_callees(Function& function, const std::function<std::optional<Function>(const std::string& symbol)>& find) {

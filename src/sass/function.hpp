@@ -27,6 +27,7 @@ struct Function {
   std::map<uint32_t, std::vector<uint32_t>> indirect_targets;
   std::map<uint32_t, std::string> subroutines;  // the names of callees, where the input has them
   std::map<uint32_t, std::string> relocations;  // the symbol that an instruction refers to
+  std::string literals;                         // the numbers behind c[0x2], which the instructions do not show
   std::vector<SourceLine> lines;
   std::vector<Appended> appended;
   // Calls to code that the input lacks, each with the callee in words. The driver's own routines are not among them.
@@ -35,6 +36,10 @@ struct Function {
   std::string incomplete;
 
   std::optional<InstructionId> instruction_at(uint32_t offset) const;
+  // Empty if the instruction refers to no symbol.
+  std::string_view relocation_at(uint32_t offset) const;
+  // ptxas leaves some loops by "@P0 CALL.REL.NOINC past; BRA top; past:", a call that never returns.
+  bool is_jump_in_disguise(InstructionId call) const;
   // Null without line information.
   const SourceLine* source_line(uint32_t offset) const;
   // Null within the function's own section.
@@ -43,9 +48,6 @@ struct Function {
 
 // Marks the branch to itself and the NOPs that round off a code section.
 void mark_padding(std::vector<Instruction>& instructions);
-
-// printf, assert and the like: the driver supplies them at run time, so they are no part of what was compiled.
-bool is_driver_routine(std::string_view symbol);
 
 // Appends the callees that `function` reaches through its relocations, and points the calls at them.
 // `find` returns a function of the same module, or nothing; a callee that it lacks becomes an unresolved call.

@@ -50,11 +50,13 @@ class ListingReader {
   void read_line(std::string_view line) {
     if (line.empty()) return;
     if (line.starts_with("//## File")) return read_source_line(line);
+    if (take_prefix(line, "// Function : ")) return read_own_heading(line);
     if (line.starts_with("//") || line.starts_with('#') || line.starts_with("```")) return;
     if (read_heading(line)) return;
     if (in_other_section_) return;
 
     if (std::string_view rest = line; const auto label = take_label(rest)) {
+      if (rest.starts_with("//")) rest = {};
       if (is_local_label(*label) || rest.empty()) {
         read_label(*label);
         line = rest;
@@ -65,6 +67,13 @@ class ListingReader {
     if (!line.empty() && !line.starts_with('.')) read_code(line);
   }
 
+  // As `sassert show` writes it: "SYMBOL for sm_90".
+  void read_own_heading(std::string_view line) {
+    const size_t split = line.rfind(" for ");
+    start_function(line.substr(0, split));
+    architecture_ = parse_architecture(line.substr(line.rfind(' ') + 1)).value_or(Architecture{});
+  }
+
   bool read_heading(std::string_view line) {
     if (take_prefix(line, "Function :") || take_prefix(line, "Function:")) {
       start_function(trim(line));
@@ -73,8 +82,10 @@ class ListingReader {
       set_architecture(parse_architecture(trim(take_until(line, ','))));
     } else if (take_prefix(line, ".headerflags")) {
       read_header_flags(line);
+      is_tool_output_ = true;
     } else if (line.starts_with(".section") && line.size() > 8 && is_blank(line[8])) {
       finish_function();
+      is_tool_output_ = true;
       in_other_section_ = line.find(".text.") == std::string_view::npos;
     } else if (take_prefix(line, ".other")) {
       if (line.find("STO_CUDA_ENTRY") != std::string_view::npos) entries_.emplace(trim(take_until(line, ',')));
@@ -133,8 +144,10 @@ class ListingReader {
       line = trim(line.substr(comment->size() + 4));
       if (line.empty()) return read_second_word(trim(*comment));
       offset = parse_digits(trim(*comment), 16);
+      if (const auto control = line.starts_with("/*") ? between(line, "/*", "*/") : std::nullopt)
+        line = trim(line.substr(control->size() + 4));
     }
-    if (line.starts_with('.')) return;  // data
+    if (line.empty() || line.starts_with('.')) return;  // data
     // Headers come before a function's code. Within it, a line that is dropped could be the one that a check forbids.
     const bool is_known = starts_with_known_opcode(line);
     const bool has_end = line.find(';') != std::string_view::npos;
@@ -153,7 +166,7 @@ class ListingReader {
     Instruction instruction =
         at_place(fmt::format("in '{}'", abridge(whole, 60)), [&] { return parse_instruction(code); });
     is_listing_ |= is_known && (has_end || !instruction.operands.empty());
-    has_encodings_ = line.find("/* 0x") != std::string_view::npos;
+    is_tool_output_ |= line.find("/* 0x") != std::string_view::npos;
     add(std::move(instruction), offset, between(code, "BRANCH_TARGETS ", "\""));
   }
 
@@ -235,7 +248,9 @@ class ListingReader {
       mark_padding(current_.instructions);
       // A few lines that someone picked are taken as they are, but a tool's own output should reach its end.
       const Instruction& last = current_.instructions.back();
-      if (is_named && has_encodings_ && !last.padding && last.can_fall_through()) {
+      if (is_named && is_tool_output_ && current_.instructions.front().offset != 0)
+        current_.incomplete = "the listing lacks the function's start";
+      if (is_named && is_tool_output_ && !last.padding && (last.can_fall_through() || last.flow() == Flow::call)) {
         current_.incomplete = fmt::format("the listing is cut off at {:04x}", last.offset);
       }
       if (!is_named) current_.info.name.symbol = "listing";
@@ -253,12 +268,13 @@ class ListingReader {
   std::vector<Function> functions_;
   bool is_listing_ = false;
   bool in_other_section_ = false;
+  bool is_tool_output_ = false;
   Architecture architecture_;
   std::set<std::string> declared_;
   std::set<std::string> entries_;
 
   Function current_;
-  bool has_encodings_ = false;
+
   std::map<std::string, uint32_t> labels_;
   std::map<uint32_t, std::string> tables_;
   std::vector<std::string> pending_labels_;

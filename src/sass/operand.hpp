@@ -64,6 +64,8 @@ struct Operand {
   bool negated = false;    // -R2
   bool inverted = false;   // !P0, ~R2
   bool absolute = false;   // |R2|
+  bool has_point = false;  // a real written as 1.0 or 1e3, which is never an integer
+  bool continues = false;  // part of one value with the operand before it: a half's low lane, or a vector's member
   bool any_value = false;  // the offset is `_`, or is left to the linker
   int16_t bank = 0;
   uint8_t words = 1;  // of a constant: the 32-bit words that are read

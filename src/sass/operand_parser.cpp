@@ -162,9 +162,11 @@ class OperandParser {
     if (!any_bank) read_brackets();
     // nvdisasm sometimes prints "c[0x0] [0x16c]".
     if (!take_prefix(text_, "[") && !take_prefix(text_, " [")) {
-      if (name == "c") fail();
-      operand_.kind = Kind::descriptor;
-      operand_.symbol = name;
+      // In c[`(table)] the linker has yet to choose the bank.
+      if (name == "c" && operand_.symbol.empty()) fail();
+      operand_.kind = name == "c" ? Kind::constant : Kind::descriptor;
+      operand_.bank = name == "c" ? Operand::any_bank : int16_t{0};
+      if (name != "c") operand_.symbol = name;
       return;
     }
     operand_.kind = name == "desc" ? Kind::address : Kind::constant;
@@ -196,7 +198,7 @@ class OperandParser {
 
   void read_term(bool first) {
     if (eat('`') || text_.starts_with('(')) {
-      take_parenthesised();
+      operand_.symbol = take_parenthesised();
       operand_.any_value = true;
       return;
     }
@@ -255,6 +257,7 @@ class OperandParser {
       number.real = 0;
       return false;  // a texture's "2D"
     }
+    number.has_point = !std::all_of(text_.data(), next, is_digit);
     text_ = {next, end};
     number.kind = Kind::real;
     return true;

@@ -14,7 +14,9 @@ inline bool starts_note(std::string_view text) {
 
 void require_only_notes(std::string_view text) {
   while (!(text = trim(text)).empty()) {
-    if (!starts_note(text)) throw Error(fmt::format("cannot read '{}'", abridge(text, 40)));
+    const std::string_view word = text.substr(0, text.find(' '));
+    if (!starts_note(text) || (word.starts_with('&') && word.find('=') == std::string_view::npos))
+      throw Error(fmt::format("cannot read '{}'", abridge(text, 40)));
     if (text.starts_with("(*")) {
       take_until(text, ')');
     } else {
@@ -35,10 +37,11 @@ void take_mnemonic(std::string_view& text, Dialect dialect, Instruction& instruc
   instruction.facts = find_opcode(dialect, instruction.opcode);
   instruction.modifiers = Modifiers(mnemonic);
 
-  // sm_70 and sm_75 print a weak access's default scope, and later architectures leave it out.
+  // sm_70 and sm_75 print a weak access's default scope, and later architectures leave it out. An atomic's is no
+  // default.
   const Space space = instruction.facts != nullptr ? instruction.facts->space : Space::none;
-  if ((space == Space::global || space == Space::generic) && instruction.modifiers.has("SYS") &&
-      !instruction.modifiers.has("STRONG") && !instruction.modifiers.has("MMIO")) {
+  if ((space == Space::global || space == Space::generic) && instruction.facts->action != Action::atomic &&
+      instruction.modifiers.has("SYS") && !instruction.modifiers.has("STRONG") && !instruction.modifiers.has("MMIO")) {
     instruction.modifiers.remove("SYS");
   }
 }
@@ -55,6 +58,7 @@ size_t take_operands(std::string_view& text, const Syntax& syntax, std::vector<O
     const char next = text.front();
     if (next == '{' || (ptx && next == '(')) {
       ++depth;
+      after_comma = false;
     } else if ((next == '}' || (ptx && next == ')')) && depth > 0) {
       --depth;
       after_operand = true;
@@ -66,7 +70,8 @@ size_t take_operands(std::string_view& text, const Syntax& syntax, std::vector<O
     } else {
       take_operand(text, syntax, operands.emplace_back());
       // Only a code address comes without a comma, as in "RET.REL.NODEC R4 0x0".
-      const Operand& operand = operands.back();
+      Operand& operand = operands.back();
+      operand.continues = depth > 0 && after_comma;
       if (after_operand && operand.kind != Operand::Kind::integer && operand.kind != Operand::Kind::target &&
           operand.reg.file != Register::File::placeholder) {
         throw Error("expected a comma between operands");

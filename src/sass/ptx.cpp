@@ -189,6 +189,14 @@ PtxModule::PtxModule(std::string_view text)
   if (depth != 0) throw Error("truncated or damaged: the PTX ends inside a function; rebuild or copy it again");
 }
 
+std::vector<std::string> PtxModule::kernels() const {
+  std::vector<std::string> symbols;
+  for (const auto& [symbol, body] : bodies_) {
+    if (body.kind == FunctionInfo::Kind::kernel) symbols.push_back(symbol);
+  }
+  return symbols;
+}
+
 std::optional<Function> PtxModule::read(const std::string& symbol, uint32_t& registers) const {
   const auto found = bodies_.find(symbol);
   if (found == bodies_.end()) return std::nullopt;

@@ -14,6 +14,8 @@ class PtxModule {
  public:
   explicit PtxModule(std::string_view text);
 
+  std::vector<std::string> kernels() const;
+
   // The function with its callees appended, or nothing if the module does not define it.
   std::optional<Function> function(const std::string& symbol) const;
 

@@ -48,7 +48,7 @@ void mark_code_address(Instruction& instruction) {
   Operand& last = instruction.operands.back();
   // The number of "WARPSYNC 0xffffffff" is a mask of lanes.
   if (instruction.opcode == "WARPSYNC" && !instruction.modifiers.has("COLLECTIVE")) return;
-  if (last.kind == Kind::integer || last.kind == Kind::symbol) last.kind = Kind::target;
+  if (last.kind == Kind::integer) last.kind = Kind::target;
 }
 
 }  // namespace
@@ -64,6 +64,9 @@ void assign_sass_roles(Instruction& instruction) {
   for (size_t i = 0; i < operands.size(); ++i) {
     Operand& operand = operands[i];
     if (i < results && (operand.kind == Kind::reg || operand.kind == Kind::predicates)) operand.role = Role::written;
+    // A half immediate is printed as two numbers, high lane first.
+    if (i > 0 && instruction.facts->type == types::f16x2 && operand.is_number())
+      operand.continues = operands[i - 1].is_number() && !operands[i - 1].continues;
     // R2P PR, R0, 0x7e: the last operand says which predicates.
     if (operand.kind == Kind::predicates)
       operand.value = operands.back().kind == Kind::integer ? operands.back().value : -1;

@@ -16,6 +16,7 @@ std::vector<size_t> named(std::string_view glob) {
            "_ZN2ns5scaleIdLi4ELb0EEEvPKT_",     // 3: ns::scale<double, 4, false>(const double*)
            "_ZN12_GLOBAL__N_14hideEPK6__half",  // 4: hide(const __half*), in an anonymous namespace
            "plain",
+           "_ZN2ns1fEPf",  // 6: ns::f(float*)
        }) {
     functions.push_back({.name = function_name(symbol)});
   }
@@ -37,7 +38,8 @@ TEST(Names, AGlobIsTriedAgainstEachSpelling) {
 
 TEST(Names, AnExactSignatureWinsOverGlobbing) {
   EXPECT_THAT(named("f(float*)"), ElementsAre(0));
-  EXPECT_THAT(named("f(floa*)"), ElementsAre(0, 1));
+  EXPECT_THAT(named("f(floa*)"), ElementsAre(0, 1, 6));
+  EXPECT_THAT(named("::f"), ElementsAre(0, 1));
 }
 
 TEST(Names, LongSymbolsAreDemangled) {

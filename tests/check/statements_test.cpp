@@ -22,6 +22,8 @@ TEST(Statement, ScopesRangeOverBlocksAndLoops) {
       {"in every block with LDG { count load == 1 }", "pass"},
       {"in every loop { if sm < 80 { no LDS } }", "nothing"},
       {"in some block { }", "nothing"},
+      {"in every block with CALL { no any.f64 }", "fail"},
+      {"in every block with DADD { no LDG }", "pass"},
   };
   for (const auto& [check, expected] : cases) EXPECT_EQ(verdict(check, nest), expected) << check;
   EXPECT_EQ(verdict("in every loop { no LDS }", "EXIT; BRA 0x10; NOP"), "fail");

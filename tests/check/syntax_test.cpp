@@ -20,6 +20,8 @@ TEST(Syntax, AMistakeIsNamedWithItsPlace) {
       {"no load.gobal", "did you mean 'global'?"},
       {"no load.f32", "'load' has no qualifier 'f32'; it takes"},
       {"no load.b32.b64", "contradicts"},
+      {"no DADD &DMUL", "cannot read"},
+      {"no BRA EXIT", "unknown 'EXIT'"},
       {"no add.b64", "several instructions"},
       {"no cvt.f32.bf16", "shifts and permutes"},
       {"no load.shared.volatile", "cannot be judged"},

@@ -18,7 +18,6 @@ int main() {}
 """
 SCALE_CHECK = 'kernel "scale" { expect { $x = load.shared; $y = mul.f32 $x, 3; store $y }; max_threads == 64 }'
 WITH_PTX = 'kernel "scale" { in ptx { expect mul.f32 }; expect FMUL }'
-HOST_LINK = ("-cudart", "none", "-Xlinker", "--unresolved-symbols=ignore-all")
 
 
 def archive(shop, *members):
@@ -36,8 +35,8 @@ def test_every_container(shop):
     for path in [
         plain,
         archive(shop, shop.write("odd", ".txt"), plain),
-        shop.compile(SCALE, 90, *HOST_LINK, suffix=".exe"),
-        shop.compile(SCALE, 90, *HOST_LINK, "-shared", "-Xcompiler", "-fPIC", suffix=".so"),
+        shop.compile(SCALE, 90, suffix=".exe"),
+        shop.compile(SCALE, 90, "-shared", "-Xcompiler", "-fPIC", suffix=".so"),
         folder,
         shop.write(SCALE, ".cu"),
         shop.compile(SCALE, suffix=".ptx"),
@@ -86,7 +85,9 @@ def test_source_lines_are_nvdisasms(shop, arch):
         return {k["symbol"]: [i["source"] for i in k["instructions"]] for k in shop.kernels("show", path)}
 
     assert lines(cubin) == lines(listing)
-    assert_exit(shop.run("grep", "DADD", cubin), 0, "false-passes.cu:12")
+    source = (KERNELS / "false-passes.cu").read_text()
+    line = source[: source.index("v += b[T]")].count("\n") + 1
+    assert_exit(shop.run("grep", "DADD", cubin), 0, f"false-passes.cu:{line}")
 
 
 CALLER = """
@@ -102,9 +103,9 @@ HELPER = "__device__ __noinline__ float helper(float x) { return x * 0.3; }"
 def test_callees_count_or_prevent_a_verdict(shop):
     unlinked = shop.compile(CALLER, 90, "-rdc=true", suffix=".o")
     assert_exit(shop.check('kernel "caller" { no any.f64 }', unlinked), 2, "helper", "pass the linked binary")
-    linked = shop.compile(CALLER, 90, "-rdc=true", shop.write(HELPER, ".cu"), *HOST_LINK, suffix=".exe")
+    linked = shop.compile(CALLER, 90, "-rdc=true", shop.write(HELPER, ".cu"), suffix=".exe")
     assert_exit(shop.check('kernel "caller" { no any.f64 }', linked), 1, "DMUL", "in helper")
-    assert_exit(shop.check('kernel "printer" { no any.f64; count call == 1 }', linked), 0)
+    assert_exit(shop.check('kernel "printer" { no any.f64; count call == 1; no call.indirect }', linked), 0)
     assert {k["name"]: k["kind"] for k in shop.kernels("ls", linked)}["helper(float)"] == "function"
 
 
@@ -126,3 +127,54 @@ def test_variants_and_ptx_targets(shop):
     assert_exit(shop.check("architectures 80 90", fatbin), 0)
     assert_exit(shop.check("architectures 80 120", fatbin), 1, "no machine code for sm_120")
     assert_exit(shop.run("ls", shop.compile(SCALE), "--arch", "90a"), 2, "sm_90a")
+
+
+def test_an_unlinked_object_does_not_know_its_final_resources(shop):
+    source = (
+        CALLER + "__shared__ float pool[8];\n__global__ void pooled(float* x) { *x = pool[threadIdx.x]; pool[1] = 2; }"
+    )
+    unlinked = shop.compile(source, 90, "-rdc=true", suffix=".o")
+    for check in [
+        'kernel "caller" { stack == 0 }',
+        'kernel "caller" { registers < 99 }',
+        'kernel "pooled" { shared == 0 }',
+    ]:
+        assert_exit(shop.check(check, unlinked), 2, "device linker")
+    assert_exit(shop.check('kernel "pooled" { stack == 0 }', unlinked), 0)
+
+
+def test_kernels_without_machine_code_are_not_passed_over(shop):
+    source = "__global__ void late(double* x) { *x *= 3; }"
+    only_ptx = shop.compile(source, 90, "-gencode=arch=compute_90,code=compute_90", suffix=".o")
+    library = archive(shop, shop.compile(SCALE, suffix=".o"), only_ptx)
+    for check in ['kernels "*" { no any.f64 }', "no any.f64", 'kernel "late" { no any.f64 }']:
+        assert_exit(shop.check(check, library), 2, "late", "only as PTX")
+    assert_exit(shop.check("no any.f64", library, "-k", "scale"), 0)
+
+
+LOOKALIKES = """
+__constant__ float table[4];
+#define KERNEL(name, T, value) extern "C" __global__ void name(T* x) { *x *= value; }
+KERNEL(first, float, table[1]) KERNEL(again, float, table[1]) KERNEL(second, float, table[2])
+KERNEL(small, double, 1.2345678901) KERNEL(large, double, 7.6543210987)
+"""
+
+
+@pytest.mark.parametrize(("arch", "flag"), [(75, "-rdc=false"), (90, "-rdc=true")])
+def test_same_as_sees_what_the_text_hides(shop, arch, flag):
+    cubin = shop.compile(LOOKALIKES, arch, flag, suffix=".cubin")
+    assert_exit(shop.check('kernel "first" { same as "again" }', cubin), 0)
+    assert_exit(shop.check('kernel "first" { same as "second" }', cubin), 1)
+    assert_exit(shop.check('kernel "small" { same as "large" }', cubin), 1)
+
+
+def test_relocatable_code_reads_back_from_each_listing(shop):
+    cubin = shop.compile(LOOKALIKES + CALLER, 90, "-rdc=true", suffix=".cubin")
+    for listing in [
+        nvidia("nvdisasm", cubin),
+        nvidia("nvdisasm", "-plr", cubin),
+        shop.run("show", "--control", cubin).stdout,
+    ]:
+        assert_exit(
+            shop.check('kernels "*" { expect EXIT }\nkernel "small" { count DMUL == 1 }', "-", stdin=listing), 0
+        )

@@ -62,6 +62,31 @@ TEST(Line, OperandsAreNamesOrLiterals) {
   });
 }
 
+TEST(Line, SpellingsThatLookAlikeAreToldApart) {
+  expect_cases({
+      {"REDG.SYS", "REDG.E.ADD.STRONG.SYS [R2.64], R0", "REDG.E.ADD.STRONG.GPU [R2.64], R0"},
+      {"HADD2 _, _, _", "HADD2 R0, R0.H0_H0, 1, 1", "HADD2.F32 R0, -RZ, R0.H0_H0"},
+      {"mov 1.0", "MOV R5, 0x3f800000", "MOV R5, 0x1"},
+      {"cvt.f16.f32", "F2FP.F16.F32.PACK_AB R0, RZ, R2", "F2FP.F16.F32.PACK_AB R0, R2, RZ"},
+      {"MOV R0, 32@lo(a)", "MOV R4, 32@lo(a)", "MOV R4, 32@lo(b)"},
+      {"MOV R0, 0x1234", "MOV R4, 0x1234", "MOV R4, 32@lo(a)"},
+      {"LDC R0, c[`((a + 0x8))]", "LDC R4, c[`((a + 0x8))]", "LDC.64 R4, c[`(a)]"},
+      {"call", "CALL.REL.NOINC 0x20; EXIT; RET.REL.NODEC R4 0x0", "@P0 CALL.REL.NOINC 0x20; BRA 0x0"},
+  });
+  EXPECT_EQ(verdict("expect CALL.ABS.NOINC `(malloc)", "CALL.ABS.NOINC `(vprintf); EXIT"), "fail");
+}
+
+TEST(Line, WhatCouldNeverMatchOrCannotBeSeenProvesNothing) {
+  for (const char* check :
+       {"no LDG.E _", "count IADD3 _, _, _ == 0", "no sequence { LDS _, _, _; EXIT }", "no load.volatile"}) {
+    EXPECT_EQ(verdict(check, "LDG.E R0, [R2]; IADD3 R0, R1, R2, R3; LDS R0, [R0]; EXIT"), "unjudged") << check;
+  }
+  EXPECT_EQ(verdict("no IADD3 _, P0, _, _, _", "IADD3 R0, R1, R2, R3; EXIT"), "pass");
+  Function volta = function_of("SEL R0, R1, R2, P0; EXIT");
+  volta.info.architecture.sm = 70;
+  EXPECT_EQ(verdict_of(findings_of("no max.s32", volta)), "unjudged");
+}
+
 TEST(Line, Guards) {
   expect_cases({
       {"DADD", "@P0 DADD R0, R2, R4", "@!PT DADD R0, R2, R4"},

@@ -76,6 +76,12 @@ TEST(Link, CrossesCallsWithoutMixingThem) {
   EXPECT_EQ(verdict(named_link, "FMUL R4, R8, R9; CALL.ABS.NOINC 0x0; STS [R1], R4"), "fail");
 }
 
+TEST(Order, ACallThroughAPointerMayContinueAPath) {
+  const char* code = "LDS R0, [R4]; CALL.REL.NOINC R6 0x0; EXIT; DADD R4, R4, R4; RET.REL.NODEC R20 0x0";
+  EXPECT_EQ(verdict("no sequence { LDS; DADD }", code), "unjudged");
+  EXPECT_EQ(verdict("no sequence { LDS; STS }", code), "pass");
+}
+
 TEST(Order, LinesLieOnOnePath) {
   EXPECT_EQ(verdict("expect { FADD; FMUL }", "FMUL R0, R1, R2; FADD R0, R1, R2"), "fail");
   EXPECT_EQ(verdict("expect unordered { FADD; FMUL }", "FMUL R0, R1, R2; FADD R0, R1, R2"), "pass");

@@ -39,7 +39,10 @@ TEST(Listing, ReadsCompilerExplorerStyle) {
 
 TEST(Listing, CodeThatIsCutOrSkippedCannotProveAnAbsence) {
   const std::string_view cut = cuobjdump_style.substr(0, cuobjdump_style.find("/*0020*/"));
-  for (const std::string_view text : {cut, std::string_view("/*0000*/ FADD R0, R0, 1;\n/*0040*/ EXIT;")}) {
+  const std::string_view plain = ".section .text.k\nk:\n/*0000*/ FADD R0, R0, 1;";
+  const std::string_view headless = ".section .text.k\nk:\n/*0040*/ FADD R0, R0, 1;\n/*0050*/ EXIT;";
+  for (const std::string_view text :
+       {cut, plain, headless, std::string_view("/*0000*/ FADD R0, R0, 1;\n/*0040*/ EXIT;")}) {
     const Function function = read_listing(text, "a").at(0);
     EXPECT_EQ(verdict_of(findings_of("no DADD", function)), "unjudged");
     EXPECT_EQ(verdict_of(findings_of("expect FADD", function)), "pass");
@@ -82,6 +85,7 @@ TEST(Ptx, DottedPartsMatchWhole) {
   EXPECT_EQ(ptx_verdict("expect cvt.f16.f32"), "pass");
   EXPECT_EQ(ptx_verdict("expect cvt.f32.f16"), "fail");
   EXPECT_EQ(ptx_verdict("no st.shared"), "fail");
+  EXPECT_EQ(ptx_verdict("no ld.global.* _, [_]"), "fail");
 }
 
 TEST(Ptx, HasLinksLoopsAndCallees) {

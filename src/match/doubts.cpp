@@ -1,0 +1,143 @@
+#include "match/doubts.hpp"
+
+#include "match/fit.hpp"
+
+namespace sassert {
+namespace {
+
+std::string doubt_about_selector(const Selector& selector, const Subject& subject, InstructionId id) {
+  const Instruction& instruction = subject.instruction(id);
+  const FunctionInfo& function = subject.function().info;
+  const Operation& wanted = selector.wanted;
+  const bool wants_spill = selector.kind == Selector::Kind::spill;
+  if (wants_spill && function.resources.spills) return {};
+  if (instruction.facts == nullptr) return describe_unknown(instruction);
+
+  const Space space = instruction.facts->space;
+  const auto here = [&] { return fmt::format("the {} at {:04x}", instruction.opcode, instruction.offset); };
+  if (wants_spill && space == Space::local) {
+    return fmt::format(
+        "the input does not say whether {} is a spill (a binary from ptxas 12.6 or later does); test load.local and "
+        "store.local instead",
+        here());
+  }
+  if (wanted.is_volatile && wanted.space == Space::none && wanted.action == instruction.facts->action &&
+      (space == Space::shared || space == Space::local)) {
+    return fmt::format("SASS does not say whether {} is volatile; name the space, as in load.global.volatile", here());
+  }
+  constexpr int first_with_integer_extrema = 75;
+  const bool wants_integer_extremum =
+      (wanted.action == Action::min || wanted.action == Action::max) && wanted.type.is_integer();
+  if (wants_integer_extremum && function.architecture.known() &&
+      function.architecture.sm < first_with_integer_extrema && instruction.opcode == "SEL") {
+    return fmt::format("before sm_75 an integer minimum or maximum is a compare and a select, which {} may be", here());
+  }
+  return {};
+}
+
+// Carries come and go, and so do code addresses; a wildcard may stand for either, or for a whole vector.
+bool could_have_operands_of(const Instruction& shape, const Instruction& instruction) {
+  const bool has_flags = instruction.facts != nullptr && instruction.facts->results == Results::flags;
+  const auto is_optional = [&](const Operand& operand) {
+    return operand.kind == Operand::Kind::target || operand.continues || (has_flags && operand.is_predicate());
+  };
+  const auto required = [&](const Instruction& of, bool count_wildcards) {
+    return std::ranges::count_if(of.operands, [&](const Operand& operand) {
+      return !is_optional(operand) &&
+             (count_wildcards || operand.kind != Operand::Kind::reg || operand.reg.file != Register::File::placeholder);
+    });
+  };
+  const bool wildcards_may_be_spare = has_flags || std::ranges::any_of(instruction.operands, is_optional);
+  return required(shape, !wildcards_may_be_spare) <= required(instruction, true) &&
+         required(instruction, true) <= required(shape, true);
+}
+
+}  // namespace
+
+std::string describe_unknown(const Instruction& instruction) {
+  return fmt::format("{} at {:04x} is unknown to sassert and could change the answer", instruction.opcode,
+                     instruction.offset);
+}
+
+std::string doubt_at(const Line& line, const Subject& subject, InstructionId id) {
+  for (const Form& form : line.forms) {
+    if (!form.selector || !subject.instruction(id).is_effective()) continue;
+    if (std::string doubt = doubt_about_selector(*form.selector, subject, id); !doubt.empty()) return doubt;
+  }
+  return {};
+}
+
+std::string missing_code(const Subject& subject, const Region& region) {
+  const Function& function = subject.function();
+  if (function.unresolved_calls.empty()) return function.incomplete;
+  const std::vector<InstructionId> reached = region.with_callees(subject);
+  for (const auto& [offset, callee] : function.unresolved_calls) {
+    if (!std::ranges::binary_search(reached, function.instruction_at(offset).value_or(no_id))) continue;
+    const bool is_named = callee.find(' ') == std::string::npos;
+    const std::string_view where = function.dialect == Dialect::ptx ? "the kernel's PTX module" : "the input";
+    return is_named ? fmt::format("it calls {}, whose code is not in {} and could change the answer{}", callee, where,
+                                  function.dialect == Dialect::sass ? "; pass the linked binary" : "")
+                    : fmt::format("it calls {}, which could change the answer", callee);
+  }
+  return function.incomplete;
+}
+
+std::string doubt_about_flow(const Pattern& pattern, const Subject& subject, const Region& region) {
+  if (pattern.lines.size() == 1 && !pattern.has_gap()) return {};
+  for (const Line& line : pattern.lines) {
+    for (const Form& form : line.forms) {
+      bool names_registers = false;
+      for_each_register(form, [&](Register reg, bool) {
+        names_registers |= reg.holds_value() || (reg.file == Register::File::placeholder &&
+                                                 pattern.placeholders[reg.index].kind != Placeholder::Kind::anything);
+      });
+      if (names_registers && !form.selector && form.shape.facts == nullptr) {
+        return fmt::format(
+            "sassert does not know which operands {} writes, so it cannot link them; write _ for its registers",
+            form.shape.opcode);
+      }
+    }
+  }
+  const bool needs_flow = pattern.order != Order::unordered || !pattern.variables.empty();
+  return needs_flow && (region.kind() != Region::Kind::block || !pattern.variables.empty()) ? subject.graph().doubt()
+                                                                                            : "";
+}
+
+std::string doubt_about_pointer_calls(const Pattern& pattern, const Subject& subject, const Region& region) {
+  if (region.kind() == Region::Kind::block || (pattern.lines.size() == 1 && !pattern.has_gap())) return {};
+  const Graph& graph = subject.graph();
+  const auto call = std::ranges::find_if(
+      graph.blocks(), [&](const Block& block) { return block.calls_through_pointer && region.contains(block.begin); });
+  if (call == graph.blocks().end()) return {};
+  for (const InstructionId id : region.instructions()) {
+    if (graph.block_of(id) == no_id || graph.block(graph.block_of(id)).routine == 0) continue;
+    if (std::ranges::any_of(pattern.lines,
+                            [&](const Line& line) { return !fits(pattern, line, subject, id).empty(); })) {
+      return fmt::format("the call at {:04x} goes through a pointer, and sassert cannot follow a path into its callee",
+                         subject.instruction(call->last()).offset);
+    }
+  }
+  return {};
+}
+
+std::string doubt_about_operand_count(const Pattern& pattern, const Subject& subject) {
+  for (const Line& line : pattern.lines) {
+    for (const Form& form : line.forms) {
+      if (form.selector || form.shape.operands.empty()) continue;
+      const Instruction* example = nullptr;
+      const bool is_possible =
+          std::ranges::any_of(subject.function().instructions, [&](const Instruction& instruction) {
+            if (!instruction.is_effective() || !mnemonic_fits(form, instruction)) return false;
+            example = &instruction;
+            return could_have_operands_of(form.shape, instruction);
+          });
+      if (example != nullptr && !is_possible) {
+        return fmt::format("no {} here has that many operands (one is `{}`); leave them out to mean any",
+                           form.shape.opcode, example->text);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace sassert

@@ -30,6 +30,11 @@ class ConditionParser {
     return true;
   }
 
+  bool take_sign(std::string_view sign) {
+    take_while(text_, is_blank);
+    return take_prefix(text_, sign);
+  }
+
   Condition parse_any(int depth) {
     Condition any{.kind = Condition::Kind::any};
     do {
@@ -45,9 +50,9 @@ class ConditionParser {
     constexpr int deepest = 64;
     if (depth > deepest) throw Error(fmt::format("a condition nests at most {} deep", deepest));
     if (take_word("not")) return {.kind = Condition::Kind::negation, .parts = {parse_term(depth + 1)}};
-    if (!take_prefix(text_ = trim(text_), "(")) return parse_comparison();
+    if (!take_sign("(")) return parse_comparison();
     Condition inner = parse_any(depth);
-    if (!take_prefix(text_ = trim(text_), ")")) throw Error("expected ')' in the condition");
+    if (!take_sign(")")) throw Error("expected ')' in the condition");
     return inner;
   }
 

@@ -236,6 +236,7 @@ class SpecParser {
     if (named != patterns_.end()) return named->second;
     // A word that is neither an operation nor an opcode was probably meant for a pattern.
     std::vector<std::string_view> names;
+    names.reserve(patterns_.size());
     for (const auto& [name, lines] : patterns_) names.push_back(name);
     const bool is_known = line.text == "spill" || value_named(action_rows, line.text) ||
                           find_opcode(Dialect::sass, line.text) != nullptr ||

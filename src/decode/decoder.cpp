@@ -128,6 +128,7 @@ void Decoder::disassemble_new_encodings() {
   if (progress_) progress_(fmt::format("decoding {} for the first time", counted(total, "distinct instruction")));
   for (int round = 0; round < 2; ++round) {
     std::vector<Questions> questions;
+    questions.reserve(families.size());
     for (const auto& [identity, dictionary] : dictionaries_) {
       questions.push_back(
           {.architecture = dictionary.architecture, .encodings = families[questions.size()].questions()});

@@ -25,6 +25,7 @@ Origin Provenance::under(ValueId id, Condition condition) const {
 std::vector<Origin> Provenance::parts_of(Origin mix) const {
   const Value& value = def_use_.value(mix.value);
   std::vector<Origin> parts;
+  parts.reserve(value.inputs.size());
   for (const ValueId input : value.inputs) parts.push_back(under(input, {}));
   if (value.previous != no_id) {
     const Condition writer = condition_of(value.writer);

@@ -72,8 +72,7 @@ std::optional<Assignment> PathSearch::advance(Walk walk) {
       candidates_.budget().spend(20);
       if (!visited_.emplace(walk.state, walk.at).second) return std::nullopt;
     }
-    const bool may_pass = query_.order != Order::adjacent || query_.subject.instruction(walk.at).never_runs();
-    const State* passed = may_pass ? pass(walk.at, walk.state) : nullptr;
+    const State* passed = may_pass(walk) ? pass(walk.at, walk.state) : nullptr;
     if (here.empty() && passed != nullptr && walk.at != block.last()) {
       walk.state = passed;
       continue;
@@ -85,6 +84,17 @@ std::optional<Assignment> PathSearch::advance(Walk walk) {
     }
     return std::nullopt;
   }
+}
+
+// Stopping at an instruction that the gap forbids outright saves testing the gap for each candidate beyond it.
+bool PathSearch::may_pass(const Walk& walk) const {
+  if (query_.order == Order::adjacent) return query_.subject.instruction(walk.at).never_runs();
+  for (const Line& forbidden : query_.pattern.gaps[walk.state->line]) {
+    for (const Fit& fit : fits(query_.pattern, forbidden, query_.subject, walk.at)) {
+      if (fit.reads.empty() && fit.mentions.empty()) return false;
+    }
+  }
+  return true;
 }
 
 Assignment PathSearch::assignment_of(uint32_t trail) const {

@@ -51,6 +51,7 @@ class PathSearch {
   void find_last_uses();
   std::optional<Assignment> advance(Walk walk);
   std::optional<Assignment> try_candidate(const Walk& walk, const Candidate& candidate);
+  bool may_pass(const Walk& walk) const;
   Assignment assignment_of(uint32_t trail) const;
   std::vector<uint32_t> context_after(size_t line, const Assignment& chosen);
   bool run_through(InstructionId id, State& state) const;

@@ -179,7 +179,8 @@ PtxModule::PtxModule(std::string_view text)
                     .end = i + 1,
                     .line = line,
                     .kind = keyword == entry ? FunctionInfo::Kind::kernel : FunctionInfo::Kind::device_function};
-    } else if (c == '}' && depth > 0 && --depth == 0) {
+    } else if (c == '}' && depth > 0) {
+      if (--depth > 0) continue;
       if (open_body != nullptr) std::exchange(open_body, nullptr)->end = i;
       statement = i + 1;
     } else if (c == ';' && depth == 0) {

@@ -338,7 +338,8 @@ std::vector<Fit> fits(const Pattern& pattern, const Line& line, const Subject& s
   if (instruction.padding) return found;
   for (const Form& form : line.forms) {
     if (form.selector) {
-      if (instruction.facts != nullptr) add_portable_fits(pattern, form, *form.selector, subject, id, found);
+      if (instruction.facts == nullptr || !could_select(*form.selector, *instruction.facts)) continue;
+      add_portable_fits(pattern, form, *form.selector, subject, id, found);
     } else if (mnemonic_fits(form, instruction)) {
       Fitter fitter(pattern, form, subject, id);
       if (fitter.guard_fits() && fitter.result_fits() && fitter.pasted_operands_fit()) found.push_back(fitter.take());

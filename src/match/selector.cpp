@@ -171,12 +171,18 @@ bool selects(const Selector& selector, const Instruction& instruction, const Ope
          fits(&Operation::atomic) && fits(&Operation::scope);
 }
 
-// Operands decide what arithmetic an instruction does, but never whether or where it accesses memory.
+// Operands decide what arithmetic an instruction does, but never make it an access, nor an integer unit's work a
+// float's.
 bool could_select(const Selector& selector, const Opcode& opcode) {
   const Operation& wanted = selector.wanted;
-  const bool is_access =
-      wanted.action == Action::load || wanted.action == Action::store || wanted.action == Action::atomic;
-  return !is_access || wanted.space == Space::constant || wanted.action == opcode.action;
+  if (wanted.action == Action::load || wanted.action == Action::store || wanted.action == Action::atomic) {
+    return wanted.space == Space::constant || wanted.action == opcode.action;
+  }
+  if (!wanted.type || wanted.type.is_integer()) return true;
+  const bool takes_type_from_modifiers = opcode.action == Action::convert || opcode.space != Space::none;
+  return opcode.type
+             ? !opcode.type.is_integer()
+             : takes_type_from_modifiers && (opcode.action == wanted.action || selector.kind != Selector::Kind::action);
 }
 
 bool selects_constant_operand(const Selector& selector, const Instruction& instruction, const Operation& operation) {

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -24,6 +25,20 @@ def has_cuda_13_compiler() -> bool:
     return re.search(r"release 13\.", banner) is not None
 
 
+def agree_with_glibc(prefix: Path) -> None:
+    """glibc 2.41 declares sinpi and cospi noexcept. CUDA 12's header does not, and then nvcc compiles nothing."""
+    if tuple(map(int, platform.libc_ver()[1].split(".")[:2])) < (2, 41):
+        return
+    for header in prefix.glob("targets/*/include/crt/math_functions.h"):
+        text, changes = re.subn(
+            r"(?m)^(extern .* (?:sin|cos)pif?\((?:double|float) x\));", r"\1 noexcept(true);", header.read_text()
+        )
+        if changes:
+            print(f"dev: declaring sinpi and cospi as this glibc does, in {header}", file=sys.stderr)
+            header.unlink()  # it is a hard link into the package cache
+            header.write_text(text)
+
+
 async def install(folder: Path, version: str, packages: list[str]) -> None:
     prefix = folder / f"cuda-{version}"
     # Written last, so that an interrupted install is done again.
@@ -43,6 +58,7 @@ async def main(folder: Path) -> None:
     await install(folder, "13.0", READERS if has_cuda_13_compiler() else READERS + COMPILER)
     # CUDA 13 can neither compile nor decode sm_70.
     await install(folder, "12.9", READERS + COMPILER)
+    agree_with_glibc(folder / "cuda-12.9")
 
 
 if __name__ == "__main__":

@@ -56,6 +56,8 @@ Judgement no_match(const Pattern& pattern, const Target& target) {
   const NearMiss miss = find_near_miss(pattern, target.subject, target.region);
   if (pattern.lines.size() > 1)
     judgement.finding.detail = fmt::format("{} of {} lines matched", miss.matched.size(), pattern.lines.size());
+  judgement.finding.cause = fmt::format("{} {}", static_cast<int>(miss.reason),
+                                        miss.nearest ? to_string(target.subject.operation(*miss.nearest)) : "");
   judgement.finding.rows = miss_rows(pattern, target.subject, target.region, miss);
   return judgement;
 }

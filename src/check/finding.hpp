@@ -41,6 +41,7 @@ struct Finding {
   std::string scope;
   std::string detail;
   std::vector<Row> rows;
+  std::string cause;  // never shown: equal for two failures that the same words would explain
 };
 
 }  // namespace sassert

@@ -22,6 +22,7 @@ class Scanner {
   // Passes line ends and ';'. False at a '}' or the end of the file.
   bool next_statement();
   bool at_end() const { return rest_.empty(); }
+  bool has_further_down(std::string_view text) const { return rest_.find(text) != std::string_view::npos; }
   // Throws unless the statement ends here.
   void end_statement();
 

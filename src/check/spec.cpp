@@ -241,6 +241,8 @@ class SpecParser {
     const bool is_known = line.text == "spill" || value_named(action_rows, line.text) ||
                           find_opcode(Dialect::sass, line.text) != nullptr ||
                           find_opcode(Dialect::ptx, line.text) != nullptr || !std::ranges::all_of(line.text, is_word);
+    if (!is_known && scanner_.has_further_down(fmt::format("pattern {} ", line.text)))
+      throw Error(line.span, fmt::format("define the pattern '{}' above its first use", line.text));
     if (const std::string hint = is_known ? "" : did_you_mean(line.text, names); !hint.empty()) {
       throw Error(line.span, fmt::format("unknown pattern '{}'{}", line.text, hint));
     }

@@ -77,7 +77,7 @@ std::vector<Candidate> Candidates::make(const Line& line, std::optional<size_t> 
                                       : mention.derived ? std::vector{provenance().seen_by(id, slot)}
                                                         : provenance().sole_origins(id, slot, budget_);
         // An input stands for the value at the far end of any moves, which every copy of it leads back to.
-        if (gives_value) origins = {origins.empty() ? Origin{} : origins.back()};
+        if (gives_value) origins = std::vector(1, origins.empty() ? Origin{} : origins.back());
         port.parts.push_back(std::move(origins));
       }
       (gives_value ? candidate.offers : candidate.needs).push_back(std::move(port));

@@ -99,13 +99,9 @@ std::string message_of(const Group& group, const Style& style, bool name_file) {
 
 // Offsets and registers differ from one architecture to the next, but a failure with the same cause is one failure.
 std::string cause_of(const Finding& finding) {
-  std::string cause =
-      fmt::format("{}\n{}\n{}\n{}", to_string(finding.span), finding.function ? finding.function->name.signature : "",
-                  finding.problem, finding.detail);
-  for (const Row& row : finding.rows) {
-    if (row.label.starts_with("that is")) cause += row.label.substr(0, row.label.find(';'));
-  }
-  return cause;
+  return fmt::format("{}\n{}\n{}\n{}\n{}", to_string(finding.span),
+                     finding.function ? finding.function->name.signature : "", finding.problem, finding.detail,
+                     finding.cause);
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ TEST(Syntax, AMistakeIsNamedWithItsPlace) {
       {"expect unorderd { LDG }", "only `unordered` or `adjacent`"},
       {"expect adjacent { LDG; ...; STG }", "no meaning"},
       {"pattern square { LDG; STG }\nexpect sqare", "unknown pattern 'sqare'; did you mean 'square'?"},
+      {"expect late\npattern late { LDG }", "above its first use"},
       {"pattern both { LDG; STG }\nno both", "no sequence both"},
       {"pattern unused { LDG R0,, }\nno LDG", "cannot read"},
       {"count LDG", "expected a comparison"},

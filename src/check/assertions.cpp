@@ -44,8 +44,17 @@ Judgement judge_resource(const std::optional<uint32_t>& amount, Bound bound, std
 
 // Nothing was found, which passes unless there is a doubt or the pattern could never have matched.
 Judgement absent(const Pattern& pattern, const Target& target, std::string doubt) {
-  if (doubt.empty()) doubt = doubt_about_operand_count(pattern, target.subject);
+  if (doubt.empty()) doubt = doubt_about_spelling(pattern, target.subject);
   return doubt.empty() ? passed() : unjudged(std::move(doubt));
+}
+
+bool hides_literals(const Function& function) {
+  const auto is_literal = [](const Operand& operand) {
+    return operand.kind == Operand::Kind::constant && operand.bank == 2;
+  };
+  return function.literals.empty() && std::ranges::any_of(function.instructions, [&](const Instruction& instruction) {
+           return std::ranges::any_of(instruction.operands, is_literal);
+         });
 }
 
 Judgement no_match(const Pattern& pattern, const Target& target) {
@@ -170,6 +179,8 @@ Judgement judge(const SameAs& same, const Target& target, const Function& other)
   }
   try {
     const std::optional<Difference> difference = first_difference(target.subject, theirs, same.names);
+    if (!difference && (hides_literals(target.subject.function()) || hides_literals(other)))
+      return unjudged("a listing does not show the numbers behind c[0x2]; pass the binary");
     if (!difference) return passed();
     // One added instruction renames the registers all round it, so the first difference that is more than a name says
     // most.

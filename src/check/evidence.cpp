@@ -129,6 +129,11 @@ std::vector<Row> instruction_rows(const Function& function, std::span<const Inst
 
 std::vector<Row> match_rows(const Pattern& pattern, const Function& function, const Match& match) {
   std::vector<Row> rows = matched_lines(pattern, function, match, SIZE_MAX);
+  for (size_t line = 1; line < match.size() && pattern.order != Order::unordered; ++line) {
+    if (match[line] > match[line - 1]) continue;
+    rows.push_back({.label = fmt::format("from {} the path goes back to {}, round a loop or out of a call",
+                                         place_of(function, match[line - 1]), place_of(function, match[line]))});
+  }
   std::map<VariableId, std::set<size_t>> users;
   for (size_t line = 0; line < pattern.lines.size(); ++line) {
     for_each_named_variable(pattern, pattern.lines[line], [&](VariableId variable) { users[variable].insert(line); });
@@ -176,7 +181,11 @@ std::vector<Row> miss_rows(const Pattern& pattern, const Subject& subject, const
 std::vector<Row> difference_rows(const Function& ours, const Function& theirs, const Difference& difference) {
   const auto name = [](const Function& side) { return abridge(side.info.name.qualified, 30); };
   const auto row = [&](const Function& side, std::optional<InstructionId> id) {
-    return id ? Row{.label = name(side), .site = site_of(side, *id)} : Row{.label = name(side) + " has ended"};
+    if (!id) return Row{.label = name(side) + " has ended"};
+    Site site = site_of(side, *id);
+    if (const std::string_view symbol = side.relocation_at(side.instructions[*id].offset); !symbol.empty())
+      site.text += fmt::format("  ({})", symbol);
+    return Row{.label = name(side), .site = std::move(site)};
   };
   if (!difference.ours && !difference.theirs)
     return {{.label = "the instructions are alike, but read other numbers from c[0x2]"}};

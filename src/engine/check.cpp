@@ -137,6 +137,16 @@ class CheckRun {
       if (!spec_.blocks.empty() && !contains(spoken_for, info(id).architecture.sm))
         silent.push_back(info(id).architecture);
     }
+    for (const std::string& glob : options_.kernels) {
+      const std::vector<FunctionId> named = kernels_named(input_, glob);
+      const auto is_checked = [&](FunctionId id) {
+        return plan_.work.contains(id) || contains(plan_.accounted_for, info(id).architecture.sm);
+      };
+      if (!silent.empty() || spec_.blocks.empty() || std::ranges::any_of(named, is_checked)) continue;
+      findings.push_back({.verdict = Verdict::unjudged,
+                          .span = spec_.blocks.front().span,
+                          .detail = fmt::format("nothing is asserted for -k '{}'; {}", glob, way_out)});
+    }
     if (silent.empty()) return;
     findings.push_back(
         {.verdict = Verdict::unjudged,

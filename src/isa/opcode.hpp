@@ -67,6 +67,11 @@ std::vector<std::string_view> opcode_names(Dialect dialect);
 
 bool has_modifier(const Opcode& opcode, std::string_view modifier);
 
+// Whether nvdisasm prints the opcode with a modifier every time.
+bool is_never_bare(std::string_view opcode);
+// Whether PTX requires a type among the instruction's modifiers.
+bool ptx_needs_type(std::string_view opcode);
+
 // The words that operands are made of: suffixes such as H0_H0, and symbols such as SR_TID.
 std::string_view sass_operand_words();
 std::string_view ptx_operand_words();

@@ -58,6 +58,15 @@ constexpr Opcode ptx_rows[] = {
 
 std::span<const Opcode> ptx_opcodes() { return ptx_rows; }
 
+bool ptx_needs_type(std::string_view opcode) {
+  const Opcode* row = find_opcode(Dialect::ptx, opcode);
+  return row != nullptr && row->flow == Flow::next &&
+         !lists(
+             "bar barrier cp membar fence prefetch prefetchu wgmma tcgen05 applypriority discard griddepcontrol "
+             "isspacep pmevent",
+             ' ', opcode);
+}
+
 std::string_view ptx_operand_words() {
   return "x y z w %tid %ntid %ctaid %nctaid %laneid %warpid %nwarpid %smid %nsmid %gridid %clock %clock64 %globaltimer "
          "%lanemask_eq %lanemask_le %lanemask_lt %lanemask_ge %lanemask_gt %clusterid %nclusterid %cluster_ctaid "

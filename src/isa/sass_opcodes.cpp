@@ -170,6 +170,14 @@ constexpr Opcode sass_rows[] = {
 
 std::span<const Opcode> sass_opcodes() { return sass_rows; }
 
+bool is_never_bare(std::string_view opcode) {
+  return lists(
+      "LDG STG LD ST ATOM ATOMG ATOMS RED REDG LDGSTS LDSM STSM MUFU F2F F2FP I2FP HMMA IMMA DMMA QMMA HGMMA ISETP "
+      "UISETP "
+      "FSETP DSETP HSETP2 LOP3 ULOP3 PLOP3 SHF USHF SHFL VOTE BAR CALL RET",
+      ' ', opcode);
+}
+
 std::string_view sass_operand_words() {
   return "H0 H1 H0_H0 H1_H1 H0_NH1 B0 B1 B2 B3 F32 F32x2 HI_LO LO_HI NP HI LO ROW COL SIGN U32 X4 X8 X16 X Y Z tnspA "
          "tnspB negA negB desc gdesc idesc tmem gsb0 Rpc SB0 SB1 SB2 SB3 SB4 SB5 1D 2D 3D CUBE ARRAY_1D ARRAY_2D "

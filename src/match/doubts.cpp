@@ -52,6 +52,13 @@ bool could_have_operands_of(const Instruction& shape, const Instruction& instruc
          required(instruction, true) <= required(shape, true);
 }
 
+bool lacks_required_modifiers(const Form& form, Dialect dialect) {
+  const Instruction& shape = form.shape;
+  if (form.open_modifiers || shape.facts == nullptr) return false;
+  if (dialect == Dialect::sass) return shape.modifiers.all().empty() && is_never_bare(shape.opcode);
+  return ptx_needs_type(shape.opcode) && shape.modifiers.types().empty() && !shape.modifiers.has("pred");
+}
+
 }  // namespace
 
 std::string describe_unknown(const Instruction& instruction) {
@@ -120,17 +127,22 @@ std::string doubt_about_pointer_calls(const Pattern& pattern, const Subject& sub
   return {};
 }
 
-std::string doubt_about_operand_count(const Pattern& pattern, const Subject& subject) {
+std::string doubt_about_spelling(const Pattern& pattern, const Subject& subject) {
   for (const Line& line : pattern.lines) {
     for (const Form& form : line.forms) {
       if (form.selector || form.shape.operands.empty()) continue;
+      const auto& instructions = subject.function().instructions;
+      if (lacks_required_modifiers(form, subject.function().dialect) &&
+          std::ranges::count(instructions, form.shape.opcode, &Instruction::opcode) != 0) {
+        return fmt::format("with operands the modifiers are exact, and no {} has so few; end them with .*",
+                           form.shape.opcode);
+      }
       const Instruction* example = nullptr;
-      const bool is_possible =
-          std::ranges::any_of(subject.function().instructions, [&](const Instruction& instruction) {
-            if (!instruction.is_effective() || !mnemonic_fits(form, instruction)) return false;
-            example = &instruction;
-            return could_have_operands_of(form.shape, instruction);
-          });
+      const bool is_possible = std::ranges::any_of(instructions, [&](const Instruction& instruction) {
+        if (!instruction.is_effective() || !mnemonic_fits(form, instruction)) return false;
+        example = &instruction;
+        return could_have_operands_of(form.shape, instruction);
+      });
       if (example != nullptr && !is_possible) {
         return fmt::format("no {} here has that many operands (one is `{}`); leave them out to mean any",
                            form.shape.opcode, example->text);

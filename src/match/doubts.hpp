@@ -20,8 +20,8 @@ std::string doubt_about_flow(const Pattern& pattern, const Subject& subject, con
 // A path could go on in a callee that is reached through a pointer, which a search steps over.
 std::string doubt_about_pointer_calls(const Pattern& pattern, const Subject& subject, const Region& region);
 
-// A line has a number of operands that no instruction with its mnemonic has, so it is probably mistyped.
-std::string doubt_about_operand_count(const Pattern& pattern, const Subject& subject);
+// A line could never match, having too few modifiers for its opcode or a number of operands that no instruction has.
+std::string doubt_about_spelling(const Pattern& pattern, const Subject& subject);
 
 std::string describe_unknown(const Instruction& instruction);
 

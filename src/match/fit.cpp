@@ -323,7 +323,10 @@ void add_portable_fits(const Pattern& pattern, const Form& form, const Selector&
 }  // namespace
 
 bool mnemonic_fits(const Form& form, const Instruction& instruction) {
-  return form.shape.opcode == instruction.opcode && modifiers_fit(form, instruction.modifiers);
+  // PTX has two names for one barrier.
+  const bool is_synonym =
+      form.shape.facts == instruction.facts && (form.shape.opcode == "bar" || form.shape.opcode == "barrier");
+  return (form.shape.opcode == instruction.opcode || is_synonym) && modifiers_fit(form, instruction.modifiers);
 }
 
 bool same_literal(const Operand& a, const Operand& b) {

@@ -145,7 +145,8 @@ void LineParser::parse_pasted(std::string_view text, Form& form) {
   if (form.shape.operands.empty()) {
     form.open_modifiers = true;
   } else if (form.result) {
-    throw Error("with operands, write the name in the result's own place, as in `FADD $y, $x, _`");
+    throw Error(fmt::format("with operands, write the name in the result's own place, as in `{} $y, $x, _`",
+                            syntax_.dialect == Dialect::sass ? "FADD" : "add.f32"));
   }
   if (form.result && form.shape.facts != nullptr && form.shape.facts->results == Results::none) {
     throw Error(fmt::format("{} has no result to name", form.shape.opcode));

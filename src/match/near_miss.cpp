@@ -39,7 +39,7 @@ int likeness(const Form& form, const Instruction& instruction, const Operation& 
   if (wanted.action == Action::other || family_of(wanted.action) != family_of(actual.action)) return score;
   // An integer multiplication is no near miss for a float one: it is nearly always an address.
   if (wanted.type && actual.type && wanted.type.is_integer() != actual.type.is_integer() &&
-      wanted.action != Action::convert)
+      wanted.action != Action::convert && wanted.action != Action::atomic)
     return score;
   if (wanted.space != Space::constant && actual.space == Space::constant) return score;
   score += 6;

@@ -118,8 +118,8 @@ std::optional<Difference> first_difference(const Subject& ours, const Subject& t
       if (!same) return here;
     }
   }
-  if (ours.function().literals != theirs.function().literals && ours.function().info.ptxas &&
-      theirs.function().info.ptxas)
+  const std::string& literals = ours.function().literals;
+  if (!literals.empty() && !theirs.function().literals.empty() && literals != theirs.function().literals)
     return Difference{};
   return std::nullopt;
 }

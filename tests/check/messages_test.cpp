@@ -34,6 +34,11 @@ TEST(Message, NamesTheCause) {
   for (const auto& [check, cause] : cases) EXPECT_THAT(message(check, code), HasSubstr(cause)) << check;
 }
 
+TEST(Message, FindsAnOpcodeUnderItsLaterName) {
+  EXPECT_THAT(message("expect RED", "REDG.E.ADD.F32.FTZ.RN.STRONG.GPU [R2.64], R0"),
+              HasSubstr("that is atomic.global.add.f32.gpu"));
+}
+
 TEST(Message, IsShortWhateverTheSize) {
   std::string code;
   std::string checks;

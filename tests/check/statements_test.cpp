@@ -70,6 +70,11 @@ TEST(Statement, Conditions) {
       "pass");
 }
 
+TEST(Statement, SameAsNeedsTheLiteralsThatAListingLacks) {
+  const Function listed = function_of("DMUL R2, R2, c[0x2][0x0]; EXIT");
+  EXPECT_EQ(verdict_of(findings_of("same as \"k\"", listed, &listed)), "unjudged");
+}
+
 TEST(Statement, SameAs) {
   const Function original =
       function_of("LDS R0, [R9]; LDL R1, [R9]; FADD R2, R0.reuse, -R1; STS [R9], R2; EXIT; BRA 0x50; NOP");

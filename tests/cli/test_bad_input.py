@@ -76,6 +76,7 @@ def test_kernel_names(shop):
     assert_refused(shop.check('kernels "mul*" { no DADD }', fatbin), "add_one and add_two")
     assert_refused(shop.check('kernel "add_*" { no DADD }', fatbin), "ambiguous", "`kernels`")
     assert_refused(shop.check(CHECK, fatbin, "-k", "add_two"), "nothing is asserted")
+    assert_refused(shop.check(CHECK, fatbin, "-k", "add_one", "-k", "add_two"), "nothing is asserted", "add_two")
     assert_refused(shop.check('kernel "add_one" { same as "add_one" }', fatbin), "itself")
     other = shop.compile("__global__ void other() {}", 80)
     assert_refused(shop.check(CHECK, fatbin, other), "on sm_80")

@@ -77,8 +77,8 @@ TEST(Line, SpellingsThatLookAlikeAreToldApart) {
 }
 
 TEST(Line, WhatCouldNeverMatchOrCannotBeSeenProvesNothing) {
-  for (const char* check :
-       {"no LDG.E _", "count IADD3 _, _, _ == 0", "no sequence { LDS _, _, _; EXIT }", "no load.volatile"}) {
+  for (const char* check : {"no LDG.E _", "no LDG _, [_]", "count IADD3 _, _, _ == 0",
+                            "no sequence { LDS _, _, _; EXIT }", "no load.volatile"}) {
     EXPECT_EQ(verdict(check, "LDG.E R0, [R2]; IADD3 R0, R1, R2, R3; LDS R0, [R0]; EXIT"), "unjudged") << check;
   }
   EXPECT_EQ(verdict("no IADD3 _, P0, _, _, _", "IADD3 R0, R1, R2, R3; EXIT"), "pass");

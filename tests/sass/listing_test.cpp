@@ -69,6 +69,7 @@ $L__BB0_1:
   {.reg .b32 t; mul.f16x2 t, %r2, %r2; mov.b32 %r3, t;}
   {.reg .b32 t; cvt.rn.f16.f32 %r4, t;}
   st.shared::cta.u32 [%r7], %r3;
+  bar.sync 0;
   @%p1 bra $L__BB0_1;
   call.uni (r), twice, (a);
   ret;
@@ -85,6 +86,8 @@ TEST(Ptx, DottedPartsMatchWhole) {
   EXPECT_EQ(ptx_verdict("expect cvt.f16.f32"), "pass");
   EXPECT_EQ(ptx_verdict("expect cvt.f32.f16"), "fail");
   EXPECT_EQ(ptx_verdict("no st.shared"), "fail");
+  EXPECT_EQ(ptx_verdict("no barrier"), "fail");
+  EXPECT_EQ(ptx_verdict("no ld.global _, [_]"), "unjudged");
   EXPECT_EQ(ptx_verdict("no ld.global.* _, [_]"), "fail");
 }
 

@@ -86,7 +86,7 @@ Judgement judge(const Expect& expect, const Target& target) {
 
 Judgement judge(const Forbid& forbid, const Target& target) {
   const Pattern& pattern = forbid.pattern;
-  if (pattern.lines.size() == 1 && !pattern.has_gap()) {
+  if (pattern.is_one_line()) {
     const Census census = take_census(pattern, target.subject, target.region);
     if (!census.certain.empty())
       return failed("", "found " + counted(census.certain.size(), "instruction"),

@@ -121,26 +121,25 @@ class CheckRun {
 
   void require_assertions(std::vector<Finding>& findings) const {
     const std::string way_out = "add statements for it, or `skip \"reason\"`";
-    std::vector<int> spoken_for = plan_.accounted_for;
+    std::set<int> spoken_for = plan_.accounted_for;
     for (const auto& [id, work] : plan_.work) {
-      spoken_for.push_back(info(id).architecture.sm);
-      if (!findings_.at(id).empty() || contains(plan_.accounted_for, info(id).architecture.sm)) continue;
+      spoken_for.insert(info(id).architecture.sm);
+      if (!findings_.at(id).empty() || plan_.accounted_for.contains(info(id).architecture.sm)) continue;
       findings.push_back({.verdict = Verdict::unjudged,
                           .span = work.first_naming->span,
                           .function = info(id),
                           .problem = "nothing is asserted",
                           .detail = way_out});
     }
-    sort_unique(spoken_for);
     std::vector<Architecture> silent;
     for (const FunctionId id : selected_) {
-      if (!spec_.blocks.empty() && !contains(spoken_for, info(id).architecture.sm))
+      if (!spec_.blocks.empty() && !spoken_for.contains(info(id).architecture.sm))
         silent.push_back(info(id).architecture);
     }
     for (const std::string& glob : options_.kernels) {
       const std::vector<FunctionId> named = kernels_named(input_, glob);
       const auto is_checked = [&](FunctionId id) {
-        return plan_.work.contains(id) || contains(plan_.accounted_for, info(id).architecture.sm);
+        return plan_.work.contains(id) || plan_.accounted_for.contains(info(id).architecture.sm);
       };
       if (!silent.empty() || spec_.blocks.empty() || std::ranges::any_of(named, is_checked)) continue;
       findings.push_back({.verdict = Verdict::unjudged,

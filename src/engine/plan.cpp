@@ -44,7 +44,7 @@ class Planner {
 
   void add(const KernelBlock& block) {
     if (!block.glob && std::holds_alternative<Skip>(block.body.front().what)) return add_skip(block);
-    std::vector<FunctionId> named = block.glob ? kernels_named(input_, *block.glob) : selected_;
+    std::vector<FunctionId> named = block.glob ? select_by_name(input_.functions(), *block.glob) : selected_;
     prefer_kernels(input_, named);
     if (refuse_kernels_without_code(block, named.empty()) && named.empty()) return;
     std::map<int, std::vector<FunctionId>> by_architecture;
@@ -60,7 +60,7 @@ class Planner {
       if (const std::string ambiguity =
               block.plural || !block.glob ? "" : describe_ambiguity(input_, *block.glob, applying);
           !ambiguity.empty()) {
-        plan_.accounted_for.push_back(sm);
+        plan_.accounted_for.insert(sm);
         refuse(block.span, heading(block), ambiguity + ", or write `kernels` to check each");
         continue;
       }
@@ -93,8 +93,7 @@ class Planner {
     const std::vector<size_t> hidden = select_by_name(without_code_, block.glob.value_or("*"));
     if (hidden.empty()) return false;
     const FunctionInfo& kernel = without_code_[hidden.front()];
-    for (const FunctionId id : selected_) plan_.accounted_for.push_back(info(id).architecture.sm);
-    sort_unique(plan_.accounted_for);
+    for (const FunctionId id : selected_) plan_.accounted_for.insert(info(id).architecture.sm);
     refuse(block.span, heading(block),
            fmt::format(
                "{} is in {} only as PTX or LTO code; compile or link it to machine code, or choose the others with -k",
@@ -108,7 +107,7 @@ class Planner {
     for (const FunctionId id : selected_) {
       if (holds(block.condition, info(id)) == true) skipped.push_back(info(id).architecture);
     }
-    for (const Architecture architecture : skipped) plan_.accounted_for.push_back(architecture.sm);
+    for (const Architecture architecture : skipped) plan_.accounted_for.insert(architecture.sm);
     if (skipped.empty()) return;
     plan_.findings.push_back({.verdict = Verdict::skipped,
                               .span = statement.span,
@@ -126,7 +125,7 @@ class Planner {
     }
     if (lacking.empty()) return;
     sort_unique(lacking);
-    for (const Architecture architecture : lacking) plan_.accounted_for.push_back(architecture.sm);
+    for (const Architecture architecture : lacking) plan_.accounted_for.insert(architecture.sm);
     refuse(block.span, heading(block),
            is_nowhere ? describe_missing(input_, glob)
                       : fmt::format("no kernel matches \"{}\" on {}; choose the other architectures with --arch, or "

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "check/finding.hpp"
 #include "check/spec.hpp"
 #include "load/input.hpp"
@@ -19,7 +21,7 @@ struct Plan {
   // What is settled already: missing kernels, `architectures`, and a `skip` outside any block.
   std::vector<Finding> findings;
   // The architectures, by number, that such a `skip` or a missing kernel has spoken for.
-  std::vector<int> accounted_for;
+  std::set<int> accounted_for;
 };
 
 // `selected` are the functions that the globs of `filters` name.

@@ -156,4 +156,12 @@ std::vector<RoutineId> Graph::routines_called_from(std::span<const BlockId> bloc
   return called;
 }
 
+std::vector<BlockId> Graph::blocks_called_from(std::span<const BlockId> blocks) const {
+  std::vector<BlockId> called;
+  for (const RoutineId routine : routines_called_from(blocks)) {
+    std::ranges::copy(routines_[routine].blocks, std::back_inserter(called));
+  }
+  return called;
+}
+
 }  // namespace sassert

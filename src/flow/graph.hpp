@@ -49,6 +49,8 @@ class Graph {
 
   // The routines that calls in these blocks can lead to, at any depth.
   std::vector<RoutineId> routines_called_from(std::span<const BlockId> blocks) const;
+  // All the blocks of those routines.
+  std::vector<BlockId> blocks_called_from(std::span<const BlockId> blocks) const;
 
   // Why some edges may be missing. Empty if none can be.
   const std::string& doubt() const { return doubt_; }

@@ -90,7 +90,7 @@ std::string missing_code(const Subject& subject, const Region& region) {
 }
 
 std::string doubt_about_flow(const Pattern& pattern, const Subject& subject, const Region& region) {
-  if (pattern.lines.size() == 1 && !pattern.has_gap()) return {};
+  if (pattern.is_one_line()) return {};
   for (const Line& line : pattern.lines) {
     for (const Form& form : line.forms) {
       bool names_registers = false;
@@ -111,7 +111,7 @@ std::string doubt_about_flow(const Pattern& pattern, const Subject& subject, con
 }
 
 std::string doubt_about_pointer_calls(const Pattern& pattern, const Subject& subject, const Region& region) {
-  if (region.kind() == Region::Kind::block || (pattern.lines.size() == 1 && !pattern.has_gap())) return {};
+  if (region.kind() == Region::Kind::block || pattern.is_one_line()) return {};
   const Graph& graph = subject.graph();
   const auto call = std::ranges::find_if(
       graph.blocks(), [&](const Block& block) { return block.calls_through_pointer && region.contains(block.begin); });

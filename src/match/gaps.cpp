@@ -84,10 +84,8 @@ void add_callees(const Query& query, std::optional<InstructionId> previous, std:
   };
   std::ranges::for_each(gap, note);
   if (previous) note(*previous);
-  for (const RoutineId routine : graph.routines_called_from(callers)) {
-    for (const BlockId block : graph.routines()[routine].blocks) {
-      for (InstructionId id = graph.block(block).begin; id < graph.block(block).end; ++id) gap.insert(id);
-    }
+  for (const BlockId block : graph.blocks_called_from(callers)) {
+    for (InstructionId id = graph.block(block).begin; id < graph.block(block).end; ++id) gap.insert(id);
   }
 }
 

@@ -54,7 +54,7 @@ Outcome match(const Pattern& pattern, const Subject& subject, const Region& regi
 }
 
 Outcome match_all(const Pattern& pattern, const Subject& subject, const Region& region) {
-  if (pattern.lines.size() > 1 || pattern.has_gap()) return run(pattern, subject, region, true);
+  if (!pattern.is_one_line()) return run(pattern, subject, region, true);
   const Census census = take_census(pattern, subject, region);
   Outcome outcome{.doubt = census.possible == 0 ? "" : census.doubt};
   for (const InstructionId id : census.certain) outcome.matches.push_back({id});
@@ -62,7 +62,7 @@ Outcome match_all(const Pattern& pattern, const Subject& subject, const Region& 
 }
 
 bool could_concern(const Pattern& pattern, const Instruction& instruction) {
-  if (pattern.lines.size() > 1 || pattern.has_gap() || !pattern.variables.empty()) return true;
+  if (!pattern.is_one_line() || !pattern.variables.empty()) return true;
   return std::ranges::any_of(pattern.lines.front().forms, [&](const Form& form) {
     return form.selector ? could_select(*form.selector, *instruction.facts) : form.shape.facts == instruction.facts;
   });

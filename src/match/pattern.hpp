@@ -90,6 +90,8 @@ struct Pattern {
   std::vector<Placeholder> placeholders;
   std::vector<StrangeWord> strange_words;
 
+  // Such a pattern needs no paths: a look at each instruction settles it.
+  bool is_one_line() const { return lines.size() == 1 && !has_gap(); }
   bool has_gap() const {
     return std::ranges::any_of(gaps, [](const std::vector<Line>& gap) { return !gap.empty(); });
   }

@@ -23,9 +23,7 @@ Region Region::of_block(const Graph& graph, BlockId block) {
 Region Region::of_loop(const Analysis& analysis, LoopId loop) {
   const Graph& graph = analysis.graph();
   std::vector<BlockId> blocks = analysis.loops().blocks_of(loop);
-  for (const RoutineId routine : graph.routines_called_from(blocks)) {
-    std::ranges::copy(graph.routines()[routine].blocks, std::back_inserter(blocks));
-  }
+  std::ranges::copy(graph.blocks_called_from(blocks), std::back_inserter(blocks));
   sort_unique(blocks);
   Region region;
   region.kind_ = Kind::loop;
@@ -38,9 +36,8 @@ std::vector<InstructionId> Region::with_callees(const Analysis& analysis) const 
   Region wider = *this;
   if (kind_ != Kind::block) return std::move(wider.instructions_);
   const Graph& graph = analysis.graph();
-  for (const RoutineId routine : graph.routines_called_from(std::vector{graph.block_of(entry_)})) {
-    for (const BlockId block : graph.routines()[routine].blocks)
-      wider.add(graph.block(block).begin, graph.block(block).end);
+  for (const BlockId block : graph.blocks_called_from(std::vector{graph.block_of(entry_)})) {
+    wider.add(graph.block(block).begin, graph.block(block).end);
   }
   sort_unique(wider.instructions_);
   return std::move(wider.instructions_);

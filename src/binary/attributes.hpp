@@ -22,6 +22,7 @@ inline constexpr uint8_t min_stack_size = 0x12;
 inline constexpr uint8_t register_count = 0x2f;
 inline constexpr uint8_t indirect_branch_targets = 0x34;
 inline constexpr uint8_t cuda_version = 0x37;
+inline constexpr uint8_t barriers = 0x4c;
 inline constexpr uint8_t annotations = 0x55;
 }  // namespace attribute
 

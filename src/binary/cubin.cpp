@@ -55,6 +55,8 @@ void read_own_attributes(Bytes section, CubinFunction& function) {
       function.info.resources.max_threads = value.u32(0, "bounds") * value.u32(4, "bounds") * value.u32(8, "bounds");
     } else if (id == attribute::indirect_branch_targets) {
       read_indirect_targets(value, function);
+    } else if (id == attribute::barriers) {
+      function.info.resources.barriers = small_value & 0xffU;
     } else if (id == attribute::annotations) {
       spills_readable &= read_spill_offsets(value, function);
     } else if (id == attribute::cuda_version && !function.info.ptxas) {
@@ -96,7 +98,8 @@ class CubinReader {
       function.code = section.contents;
       function.is_relocatable = is_unlinked();
       function.info.name.symbol = symbol;
-      // Older cubins keep the register count here only.
+      // Older cubins keep the counts of barriers and registers here only.
+      function.info.resources.barriers = section.header.sh_flags >> 20 & 0x1f;
       if (const uint32_t registers = section.header.sh_info >> 24) function.info.resources.registers = registers;
     }
     for (CubinFunction& function : functions_) {

@@ -17,6 +17,7 @@ struct Resources {
   std::optional<uint32_t> shared;       // static bytes per block, as `cuobjdump -res-usage` counts them
   std::optional<uint32_t> spills;       // spill and refill instructions
   std::optional<uint32_t> max_threads;  // from the launch bounds; 0 if there are none
+  uint32_t barriers = 0;                // for each block
   // In a relocatable object, the device linker has yet to add what callees use, and shared variables outside the
   // kernel.
   bool awaits_callees = false;
@@ -40,6 +41,12 @@ struct FunctionInfo {
   Resources resources;
   std::string origin;  // the file, and the member if it is an archive
 };
+
+// From sm_90 on, a kernel's static shared memory, if it has any, is counted with the bytes that the system reserves.
+inline uint32_t reserve_within_shared(const FunctionInfo& function) {
+  constexpr uint32_t reserve = 1024;
+  return function.architecture.sm >= 90 && function.resources.shared >= reserve ? reserve : 0;
+}
 
 // A function of this many instructions, callees included, takes about 2 GB to analyse.
 inline constexpr size_t most_instructions_in_a_function = 2'000'000;

@@ -38,6 +38,7 @@ struct Guard {
 
 // The compiler's orders to the warp scheduler: bits 105 to 125 of an instruction.
 struct Schedule {
+  static constexpr uint8_t scoreboards = 6;
   static constexpr uint8_t no_scoreboard = 7;
 
   uint8_t stall = 0;

@@ -67,6 +67,7 @@ struct Operand {
   bool has_point = false;  // a real written as 1.0 or 1e3, which is never an integer
   bool continues = false;  // part of one value with the operand before it: a half's low lane, or a vector's member
   bool any_value = false;  // the offset is `_`, or is left to the linker
+  bool reused = false;     // R2.reuse: it stays in the operand cache
   int16_t bank = 0;
   uint8_t words = 1;  // of a constant: the 32-bit words that are read
   Register reg;

@@ -267,6 +267,7 @@ class OperandParser {
     while (eat('.')) {
       const std::string_view part = take_while(text_, is_word);
       if (part.empty()) fail();
+      operand_.reused |= part == "reuse";
       if (part == "reuse") continue;
       if (!operand_.suffix.empty()) operand_.suffix += '.';
       operand_.suffix += part;

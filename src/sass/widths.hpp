@@ -18,6 +18,15 @@ struct Conversion {
 // The scalar types of an instruction whose widths are Widths::conversion.
 Conversion conversion_types(const Instruction& instruction);
 
+struct MatrixShape {
+  int m = 0;
+  int n = 0;
+  int k = 0;
+};
+
+// All 0 if the instruction names none.
+MatrixShape matrix_shape(const Instruction& instruction);
+
 // The accumulator's type and the factors' type, of a matrix instruction.
 Conversion matrix_types(const Instruction& instruction);
 

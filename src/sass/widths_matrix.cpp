@@ -3,16 +3,9 @@
 #include "sass/widths.hpp"
 
 namespace sassert {
-namespace {
-
-struct Shape {
-  int m = 0;
-  int n = 0;
-  int k = 0;
-};
 
 // "64x128x16", or "16816" with the numbers run together, where m is 8 or 16 and n is 8.
-Shape matrix_shape(const Instruction& instruction) {
+MatrixShape matrix_shape(const Instruction& instruction) {
   const auto number = [](std::string_view digits) {
     return static_cast<int>(parse_digits(digits).value_or(0) & 0xfff);
   };
@@ -25,8 +18,6 @@ Shape matrix_shape(const Instruction& instruction) {
   }
   return {};
 }
-
-}  // namespace
 
 Conversion matrix_types(const Instruction& instruction) {
   const Type base = instruction.facts->type;

@@ -1,0 +1,1 @@
+"""Measures loops on a GPU, and compares `sassert explain` with what was measured."""

@@ -10,12 +10,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
-CODE_FOLDERS = ["src", "tests", "examples", "benchmarks"]
+CODE_FOLDERS = ["src", "tests", "examples", "benchmarks", "validation"]
 
 
 def cpp_files() -> list[str]:
     paths = [path for folder in CODE_FOLDERS for path in (ROOT / folder).rglob("*")]
-    return sorted(str(path) for path in paths if path.suffix in (".cpp", ".hpp", ".cu"))
+    return sorted(str(path) for path in paths if path.suffix in (".cpp", ".hpp", ".cu", ".cuh"))
 
 
 def run(command: list[str]) -> bool:

@@ -39,7 +39,7 @@ function(sassert_embed module)
   target_include_directories(sassert_${module} SYSTEM PRIVATE ${folder})
 endfunction()
 sassert_embed(probe catalogue.txt)
-sassert_embed(report cost_page.html cost_page.css cost_page.js)
+sassert_embed(report cost_page.html cost_page.css cost_page.js explanation_page.html)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(sassert ${cli_sources})

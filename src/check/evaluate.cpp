@@ -2,6 +2,7 @@
 
 #include "check/assertions.hpp"
 #include "check/evidence.hpp"
+#include "check/predictions.hpp"
 #include "match/match.hpp"
 
 namespace sassert {
@@ -63,6 +64,8 @@ class Evaluator {
   void evaluate(const Statement& statement, const Assertion& assertion) {
     add(statement, judge(assertion, target_));
   }
+
+  void evaluate(const Statement& statement, const CycleLimit& limit) { add(statement, judge(limit, target_, loop_)); }
 
   void evaluate(const Statement& statement, const Skip& skip) {
     add(statement, {.finding = {.verdict = Verdict::skipped, .detail = skip.reason}});

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "check/predictions.hpp"
 #include "check/scanner.hpp"
 #include "match/line_parser.hpp"
 
@@ -150,7 +151,8 @@ class SpecParser {
       return scanner_.take_word("ptx") ? emit(parse_in_ptx(context, span)) : emit(parse_within(context, span));
     if (const auto quantity = value_named(quantities, word)) return emit(parse_limit(context, span, *quantity));
     if (word == "else") throw Error(span, "this `else` follows no `if`");
-    if (word != "if") throw Error(span, fmt::format("`{}` statements are not in this release of sassert", word));
+    if (word == "cycles") return emit(parse_cycles(context, span));
+    if (word == "occupancy") return emit(parse_occupancy(context, span));
     if (Branch branch = parse_branch(context, span); context.in_kernel) emit(std::move(branch));
   }
 
@@ -388,11 +390,27 @@ class SpecParser {
     return same;
   }
 
+  static void require_machine_code(const Context& context, const Span& span, std::string_view word) {
+    if (context.dialect == Dialect::ptx)
+      throw Error(span, fmt::format("`{}` describes machine code, so it goes outside `in ptx`", word));
+  }
+
+  CycleLimit parse_cycles(const Context& context, const Span& span) {
+    require_machine_code(context, span, "cycles");
+    if (!context.in_scope || context.in_block)
+      throw Error(span, "`cycles` counts one iteration, so it goes inside a loop, as in `in every innermost loop { }`");
+    const LineText text = scanner_.take_text();
+    return at_place(text.span, [&] { return parse_cycle_limit(text.text); });
+  }
+
+  OccupancyLimit parse_occupancy(const Context& context, const Span& span) {
+    require_machine_code(context, span, "occupancy");
+    const LineText text = scanner_.take_text();
+    return at_place(text.span, [&] { return parse_occupancy_limit(text.text); });
+  }
+
   Limit parse_limit(const Context& context, const Span& span, Limit::Quantity quantity) {
-    if (context.dialect == Dialect::ptx && quantity != Limit::Quantity::instructions) {
-      throw Error(
-          span, fmt::format("`{}` describes machine code, so it goes outside `in ptx`", name_of(quantities, quantity)));
-    }
+    if (quantity != Limit::Quantity::instructions) require_machine_code(context, span, name_of(quantities, quantity));
     const LineText text = scanner_.take_text();
     return {.quantity = quantity, .bound = at_place(text.span, [&] { return parse_bound(text.text); })};
   }

@@ -17,6 +17,11 @@ struct Bound {
   uint64_t value = 0;
 };
 
+struct RealBound {
+  Comparison comparison = Comparison::equal;
+  double value = 0;
+};
+
 struct Expect {
   Pattern pattern;
 };
@@ -39,6 +44,15 @@ struct Limit {
 
   Quantity quantity = Quantity::registers;
   Bound bound;
+};
+struct CycleLimit {
+  unsigned warps = 0;
+  RealBound bound;
+};
+struct OccupancyLimit {
+  unsigned threads = 0;
+  std::optional<uint64_t> dynamic_shared;
+  RealBound bound;  // in percent
 };
 struct Skip {
   std::string reason;
@@ -63,7 +77,7 @@ struct InPtx {
 struct Statement {
   Span span;
   std::string text;  // its first line
-  std::variant<Expect, Forbid, Count, Every, SameAs, Limit, Skip, Branch, Within, InPtx> what;
+  std::variant<Expect, Forbid, Count, Every, SameAs, Limit, CycleLimit, OccupancyLimit, Skip, Branch, Within, InPtx> what;
 };
 
 // Statements for some kernels, with the conditions of the `if`s around them.

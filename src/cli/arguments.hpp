@@ -1,16 +1,35 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 namespace sassert {
 
-enum class Command : uint8_t { check, ls, show, grep, ptx, bench, peak, profile, trace, doctor };
+enum class Command : uint8_t { check, ls, show, grep, explain, ptx, bench, peak, profile, trace, doctor };
 enum class Format : uint8_t { text, json, junit, csv, html };
 
 enum ExitStatus : uint8_t { exit_fine = 0, exit_mismatch = 1, exit_unjudged = 2, exit_skipped = 77 };
+
+// A number that was not given is 0.
+struct ExplainArguments {
+  std::string gpu;
+  unsigned sms = 0;
+  double clock = 0;
+  unsigned warps = 0;
+  unsigned block = 0;
+  uint64_t grid = 0;
+  std::optional<uint64_t> dynamic_shared;
+  std::vector<std::string> taken;
+  std::vector<std::string> not_taken;
+  unsigned trips = 0;
+  std::string memory;
+  unsigned bank_conflicts = 1;
+  unsigned stride = 1;
+  bool listing = false;
+};
 
 struct Arguments {
   Command command = Command::doctor;
@@ -32,6 +51,7 @@ struct Arguments {
   std::string graph;  // "dot", "mermaid" or empty
   std::string block;  // an offset, or empty
   std::string loop;
+  ExplainArguments explanation;
 
   std::vector<std::string> program;  // what follows "--"
   double timeout = 0;                // 0 for none

@@ -2,6 +2,7 @@
 
 #include "binary/container.hpp"
 #include "cli/costs.hpp"
+#include "cli/explain.hpp"
 #include "cli/output.hpp"
 #include "cli/runs.hpp"
 #include "cli/show.hpp"
@@ -120,6 +121,11 @@ ExitStatus show(const Arguments& arguments, Output& output) {
   return exit_fine;
 }
 
+ExitStatus explain_loops(const Arguments& arguments, Output& output) {
+  Workspace workspace(workspace_options(arguments));
+  return run_explain(arguments, input_request(arguments), workspace, output);
+}
+
 ExitStatus grep(const Arguments& arguments, Output& output) {
   const Pattern pattern = parse_pattern_text(arguments.subject, "pattern");
   Workspace workspace(workspace_options(arguments));
@@ -175,6 +181,7 @@ ExitStatus run_command(const Arguments& arguments) {
     case Command::ls: return list(arguments, output);
     case Command::show: return show(arguments, output);
     case Command::grep: return grep(arguments, output);
+    case Command::explain: return explain_loops(arguments, output);
     case Command::ptx:
     case Command::bench:
     case Command::peak: return cost(arguments, output);

@@ -26,15 +26,6 @@ struct ShowRequest {
   std::vector<Profile> profiles;  // for counts beside the instructions
 };
 
-uint32_t parse_offset(const std::string& text) {
-  std::string_view digits = text;
-  take_prefix(digits, "0x");
-  const std::optional<uint64_t> offset = parse_digits(digits, 16);
-  if (!offset || *offset > UINT32_MAX)
-    throw Error(fmt::format("'{}' is not an offset; write it as the listing does, such as 0140", abridge(text, 30)));
-  return static_cast<uint32_t>(*offset);
-}
-
 // `ptx` may be null.
 std::string render(const ShowRequest& request, const Listing& sass, const Listing* ptx, size_t position,
                    const Style& style) {

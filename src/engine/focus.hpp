@@ -10,7 +10,12 @@ struct Focus {
   uint32_t offset = 0;
 };
 
-// Throws if the function has no such part.
+// As a listing writes it, such as 0140.
+uint32_t parse_offset(const std::string& text);
+
+// These throw if the function has no such part.
+LoopId loop_at(const Analysis& analysis, uint32_t offset);
+void require_branch(const Analysis& analysis, uint32_t offset);
 Region region_of(const Analysis& analysis, Focus focus);
 
 }  // namespace sassert

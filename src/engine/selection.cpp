@@ -25,6 +25,27 @@ void prefer_kernels(const Input& input, std::vector<FunctionId>& ids) {
   if (!std::ranges::all_of(ids, is_device_function)) std::erase_if(ids, is_device_function);
 }
 
+void keep_code_for(const GpuModel& gpu, const Input& input, std::vector<FunctionId>& ids) {
+  // Code runs on the later members of its generation, unless it is for one alone.
+  const auto runs = [&](Architecture code) {
+    const bool is_earlier = code.sm / 10 == gpu.sm / 10 && code.sm < gpu.sm;
+    return !code.known() || code.sm == gpu.sm || (is_earlier && code.variant != Architecture::Variant::specific);
+  };
+  std::vector<Architecture> present;
+  std::map<std::string_view, int> newest;
+  for (const FunctionId id : ids) {
+    const FunctionInfo& function = input.functions()[id];
+    present.push_back(function.architecture);
+    if (runs(function.architecture)) newest[function.name.symbol] = std::max(newest[function.name.symbol], function.architecture.sm);
+  }
+  std::erase_if(ids, [&](FunctionId id) {
+    const FunctionInfo& function = input.functions()[id];
+    return !runs(function.architecture) || function.architecture.sm != newest[function.name.symbol];
+  });
+  if (!ids.empty()) return;
+  throw Error(fmt::format("the {} is sm_{} and cannot run machine code for {}; compile for it", gpu.name, gpu.sm, in_words(present)));
+}
+
 std::vector<FunctionId> kernels_named(const Input& input, const std::string& glob) {
   std::vector<FunctionId> ids = select_by_name(input.functions(), glob);
   prefer_kernels(input, ids);

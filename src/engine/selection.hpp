@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isa/gpu.hpp"
 #include "load/input.hpp"
 
 namespace sassert {
@@ -9,6 +10,9 @@ std::vector<FunctionId> select_functions(const Input& input, const std::vector<s
 
 // Leaves out device functions, unless there is nothing else.
 void prefer_kernels(const Input& input, std::vector<FunctionId>& ids);
+
+// Keeps of each function the machine code that the driver would choose for the GPU. Throws if none runs there.
+void keep_code_for(const GpuModel& gpu, const Input& input, std::vector<FunctionId>& ids);
 
 // The functions that a check file's glob names.
 std::vector<FunctionId> kernels_named(const Input& input, const std::string& glob);

@@ -52,7 +52,7 @@ TEST(Syntax, AMistakeIsNamedWithItsPlace) {
       {"if sm >= 8 { no LDG }", "not an architecture"},
       {"skip \"\"", "the reason"},
       {"# only a comment", "asserts nothing"},
-      {"cycles at 16 warps <= 150", "not in this release"},
+      {"cycles at 16 warps <= 150", "goes inside a loop"},
   };
   for (const auto& [check, complaint] : cases) EXPECT_THAT(complaint_about(check), HasSubstr(complaint)) << check;
 }

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "model/cures.hpp"
+#include "model/launch.hpp"
+
+namespace sassert {
+
+struct ExplainRequest {
+  LaunchShape launch;
+  Assumptions assumptions;
+  std::optional<LoopId> loop;  // empty for all
+  bool advises = true;
+  bool draws = false;  // also sweep the warps and record a timeline
+};
+
+// How much of its main kind of arithmetic a loop does.
+struct Rate {
+  std::optional<Arithmetic> kind;  // empty if there is no floating-point or matrix arithmetic, and iterations count
+  double per_cycle = 0;            // on each SM of the GPU, on average
+  // The peak is for the same mix of instructions or, with no kind, that of the busiest resource.
+  double share_of_peak = 0;
+  double peak_cycles = 0;  // that an SM would take at the peak for one warp's iteration
+};
+
+struct LoopExplanation {
+  InstructionId header = 0;
+  Path path;
+  Iteration iteration;  // with an obstacle, there is nothing after it
+  Prediction prediction;
+  Rate rate;
+  std::vector<Cure> cures;
+  std::vector<RatePoint> sweep;
+  std::vector<Issue> timeline;
+
+  bool has_answer() const { return iteration.obstacle.empty(); }
+};
+
+struct Explanation {
+  Placement placement;
+  bool is_validated = false;
+  bool lacks_dynamic_shared = false;  // the kernel needs some, and the launch does not say how much
+  std::vector<LoopExplanation> loops;
+};
+
+Explanation explain(const Analysis& analysis, const ExplainRequest& request);
+
+}  // namespace sassert

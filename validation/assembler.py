@@ -70,6 +70,7 @@ EPILOGUE = in_order(
     "MOV R58, R0",
     "MOV R59, R1",
     "S2R R4, SR_TID.X",
+    "ULDC.64 UR4, c[0x0][0x208]",
     "LDC.64 R2, c[0x0][0x220]",
     *["IMAD.WIDE.U32 R2, R4, 0x8, R2"] * 2,
     "STG.E.128 desc[UR4][R2.64], R56",
@@ -130,7 +131,7 @@ class Assembler:
 
     def listing(self, name: str, ops: list[Op]) -> str:
         """As cuobjdump would print it."""
-        lines = [f"Function : {name}", ".headerflags @\"EF_CUDA_SM90\""]
+        lines = [f"Function : {name}", '.headerflags @"EF_CUDA_SM90"']
         for place, op in enumerate(ops):
             high, low = divmod(self.encode(op), 1 << 64)
             target = "" if op.jump is None else f" {16 * (place + op.jump):#x}"

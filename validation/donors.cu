@@ -20,12 +20,12 @@ extern "C" __global__ void __launch_bounds__(1024) frame(float* out, const float
   for (int i = 0; i < 56; ++i) out[threadIdx.x + 1024 * i] = values[i] + tile[n];
 }
 
-#define DONOR(name, Result, result, Input, input, text)                                                 \
-  extern "C" __global__ void name(Result* out, const Input* in) {                                       \
-    Result d;                                                                                           \
-    const Input* mine = in + threadIdx.x;                                                               \
-    asm volatile(text : "=" result(d) : input(mine[0]), input(mine[32]), input(mine[64]) : "memory");   \
-    out[threadIdx.x] = d;                                                                               \
+#define DONOR(name, Result, result, Input, input, text)                                               \
+  extern "C" __global__ void name(Result* out, const Input* in) {                                     \
+    Result d;                                                                                         \
+    const Input* mine = in + threadIdx.x;                                                             \
+    asm volatile(text : "=" result(d) : input(mine[0]), input(mine[32]), input(mine[64]) : "memory"); \
+    out[threadIdx.x] = d;                                                                             \
   }
 #define WORD(name, text) DONOR(name, unsigned, "r", unsigned, "r", "{ .reg .pred p; .reg .b32 w, x, y, z; " text "; }")
 #define PAIR(name, text) DONOR(name, long long, "l", long long, "l", "{ .reg .pred p; " text "; }")
@@ -55,7 +55,8 @@ WORD(mad_s32, "mad.lo.s32 %0, %1, %2, %3")
 WORD(mul_high, "mul.hi.u32 %0, %1, %2")
 WORD(dot, "dp4a.s32.s32 %0, %1, %2, %3")
 WIDEN(mad_wide, "mov.b64 w, {%3, %1}; mad.wide.u32 %0, %1, %2, w")
-WORD(fma_f16, "fma.rn.f16x2 w, %1, %2, %3; fma.rn.f16x2 x, %2, %3, w; fma.rn.f16x2 y, %3, %1, w; fma.rn.f16x2 %0, x, y, w")
+WORD(fma_f16,
+     "fma.rn.f16x2 w, %1, %2, %3; fma.rn.f16x2 x, %2, %3, w; fma.rn.f16x2 y, %3, %1, w; fma.rn.f16x2 %0, x, y, w")
 WORD(add_f16, "add.rn.f16x2 w, %1, %2; add.rn.f16x2 x, %2, %3; add.rn.f16x2 y, w, %3; add.rn.f16x2 %0, x, y")
 WORD(max_f16, "max.f16x2 %0, %1, %2")
 WORD(compare_f16, "set.gt.f16x2.f16x2 %0, %1, %2")
@@ -88,13 +89,16 @@ WORD(atomic_shared, "atom.shared.add.u32 %0, [%1], %2")
 WORD(load_constant, "ld.const.b32 %0, [%1]")
 NARROW(load_global_128, "ld.global.v4.b32 {w, x, y, z}, [%1]; " FOLD "; st.global.v4.b32 [%2], {w, x, y, z}")
 NARROW(reduce_global, "mov.b64 {w, x}, %2; red.global.add.u32 [%1], w; atom.global.add.u32 %0, [%3], x")
-#define TILE(text) "ld.shared.v4.b32 {w, x, y, z}, [%1]; .reg .b32 a, b, c, d; ld.shared.v4.b32 {a, b, c, d}, [%2]; mma.sync.aligned." text "; " FOLD
+#define TILE(text)                                                                                   \
+  "ld.shared.v4.b32 {w, x, y, z}, [%1]; .reg .b32 a, b, c, d; ld.shared.v4.b32 {a, b, c, d}, [%2]; " \
+  "mma.sync.aligned." text "; " FOLD
 WORD(mma_f32, TILE("m16n8k16.row.col.f32.f16.f16.f32 {w, x, y, z}, {a, b, c, d}, {%2, %3}, {w, x, y, z}"))
 WORD(mma_f16, TILE("m16n8k16.row.col.f16.f16.f16.f16 {w, x}, {a, b, c, d}, {%2, %3}, {w, x}"))
 WORD(mma_k8, TILE("m16n8k8.row.col.f32.f16.f16.f32 {w, x, y, z}, {a, b}, {%3}, {w, x, y, z}"))
 WORD(mma_tf32, TILE("m16n8k8.row.col.f32.tf32.tf32.f32 {w, x, y, z}, {a, b, c, d}, {%2, %3}, {w, x, y, z}"))
 WORD(mma_s8, TILE("m16n8k32.row.col.s32.s8.s8.s32 {w, x, y, z}, {a, b, c, d}, {%2, %3}, {w, x, y, z}"))
-PAIR(mma_f64, ".reg .b64 x, y; mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {x, y}, {%1}, {%2}, {%3, %1}; add.f64 %0, x, y")
+PAIR(mma_f64,
+     ".reg .b64 x, y; mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {x, y}, {%1}, {%2}, {%3, %1}; add.f64 %0, x, y")
 
 extern "C" __global__ void branches(float* out, const float* in, int n) {
   float value = in[threadIdx.x];

@@ -94,7 +94,8 @@ Judgement judge(const CycleLimit& limit, const Target& target, LoopId loop) {
   const LoopExplanation& explained = explanation.loops.front();
   if (!explained.has_answer()) return unjudged(explained.iteration.obstacle);
   const double cycles = to_tenths(explained.prediction.pace.cycles);
-  std::string detail = fmt::format("{} cycles are predicted (bottleneck: {})", cycles, to_string(explained.prediction.bottleneck));
+  std::string detail =
+      fmt::format("{} cycles are predicted (bottleneck: {})", cycles, to_string(explained.prediction.bottleneck));
   if (!explanation.is_validated) detail += ", by a model that is not validated on this architecture";
   return compared(cycles, limit.bound, std::move(detail), chain_rows(target.subject.function(), explained));
 }
@@ -105,8 +106,10 @@ Judgement judge(const OccupancyLimit& limit, const Target& target) {
   if (const std::string doubt = doubt_about_needs(function.info); !doubt.empty()) return unjudged(doubt);
   if (!placement.occupancy) return {.finding = {.verdict = Verdict::failed, .detail = placement.obstacle}};
   if (!limit.dynamic_shared && needs_dynamic_shared(function)) {
-    return unjudged(fmt::format("it uses dynamic shared memory; say how much, as in `occupancy at {} threads with 4096 "
-                                "dynamic bytes`", limit.threads));
+    return unjudged(
+        fmt::format("it uses dynamic shared memory; say how much, as in `occupancy at {} threads with 4096 "
+                    "dynamic bytes`",
+                    limit.threads));
   }
   const Occupancy& occupancy = *placement.occupancy;
   std::string detail = "it is " + to_string(occupancy);

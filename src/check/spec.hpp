@@ -77,7 +77,8 @@ struct InPtx {
 struct Statement {
   Span span;
   std::string text;  // its first line
-  std::variant<Expect, Forbid, Count, Every, SameAs, Limit, CycleLimit, OccupancyLimit, Skip, Branch, Within, InPtx> what;
+  std::variant<Expect, Forbid, Count, Every, SameAs, Limit, CycleLimit, OccupancyLimit, Skip, Branch, Within, InPtx>
+      what;
 };
 
 // Statements for some kernels, with the conditions of the `if`s around them.

@@ -150,28 +150,42 @@ class CommandLine {
     explain.add_flag("--listing", given.listing, "Show each whole iteration, with its critical chain and waits");
     std::string group = "The launch";
     const auto add_count = [&](const char* name, auto& count, const char* description, int64_t least, int64_t most) {
-      return explain.add_option(name, count, description)->type_name("N")->check(CLI::Range(least, most).description(""))->group(group);
+      return explain.add_option(name, count, description)
+          ->type_name("N")
+          ->check(CLI::Range(least, most).description(""))
+          ->group(group);
     };
     explain.add_option("--gpu", given.gpu, "Such as H100 or \"RTX 3090\"")->type_name("NAME")->group(group);
     add_count("--sms", given.sms, "The SMs of another GPU", 1, 4096);
-    explain.add_option("--clock", given.clock, "Its clock, such as 1695 or 1.695")->type_name("MHZ")->check(CLI::Range(0.1, 1e4).description(""))->group(group);
+    explain.add_option("--clock", given.clock, "Its clock, such as 1695 or 1.695")
+        ->type_name("MHZ")
+        ->check(CLI::Range(0.1, 1e4).description(""))
+        ->group(group);
     CLI::Option* block = add_count("--block", given.block, "Threads in a block; 256 by default", 1, 1024);
-    CLI::Option* grid = add_count("--grid", given.grid, "Blocks in the grid; enough to fill the GPU by default", 1, int64_t{1} << 48);
+    CLI::Option* grid =
+        add_count("--grid", given.grid, "Blocks in the grid; enough to fill the GPU by default", 1, int64_t{1} << 48);
     grid->needs(block);
     add_count("--dynamic-shared", given.dynamic_shared, "Bytes of dynamic shared memory for each block", 0, UINT32_MAX);
     add_count("--warps", given.warps, "Warps on each SM, in place of a grid", 1, 64)->excludes(grid);
 
     group = "Assumptions";
     const auto add_branches = [&](const char* name, std::vector<std::string>& offsets, const char* description) {
-      explain.add_option(name, offsets, description)->type_name("OFFSETS")->delimiter(',')->allow_extra_args(false)->group(group);
+      explain.add_option(name, offsets, description)
+          ->type_name("OFFSETS")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->group(group);
     };
     add_branches("--taken", given.taken, "These branches are taken; the longest path by default");
     add_branches("--not-taken", given.not_taken, "These are not");
     add_count("--trips", given.trips, "Iterations of each inner loop, so that outer loops get an answer", 1, 20'000);
     explain.add_option("--memory", given.memory, "Where global accesses find their data; l1 by default")
-        ->transform(CLI::IsMember({"l1", "l2", "dram"}, CLI::ignore_case))->group(group);
-    add_count("--stride", given.stride, "Elements from one lane's global address to the next; 1 by default", 1, 1 << 20);
-    add_count("--bank-conflicts", given.bank_conflicts, "Ways in which each shared access conflicts; 1 by default", 1, 32);
+        ->transform(CLI::IsMember({"l1", "l2", "dram"}, CLI::ignore_case))
+        ->group(group);
+    add_count("--stride", given.stride, "Elements from one lane's global address to the next; 1 by default", 1,
+              1 << 20);
+    add_count("--bank-conflicts", given.bank_conflicts, "Ways in which each shared access conflicts; 1 by default", 1,
+              32);
   }
 
   CLI::Option* add_forms(CLI::App& app, const char* description) {

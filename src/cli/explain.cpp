@@ -14,10 +14,10 @@ namespace {
 
 LaunchShape launch_of(const ExplainArguments& given) {
   LaunchShape launch{.gpu = given.gpu.empty() ? GpuModel{} : require_gpu(given.gpu),
-                .warps = given.warps,
-                .block = given.block,
-                .grid = given.grid,
-                .dynamic_shared = given.dynamic_shared};
+                     .warps = given.warps,
+                     .block = given.block,
+                     .grid = given.grid,
+                     .dynamic_shared = given.dynamic_shared};
   if (given.sms != 0) launch.gpu.sms = given.sms;
   if (given.clock != 0) launch.gpu.clock_mhz = given.clock;
   // No GPU runs at under 10 MHz, or at over 10 GHz.
@@ -54,9 +54,11 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
                               .assumptions = assumptions_of(arguments.explanation),
                               .draws = format == Format::html};
   const GpuModel& gpu = common.launch.gpu;
-  const std::optional<uint32_t> loop = arguments.loop.empty() ? std::nullopt : std::optional(parse_offset(arguments.loop));
+  const std::optional<uint32_t> loop =
+      arguments.loop.empty() ? std::nullopt : std::optional(parse_offset(arguments.loop));
   if (gpu.sm != 0) inputs.default_targets = {{.sm = gpu.sm}};
-  Recordings(inputs).refuse();
+  const Recordings recordings(inputs);
+  recordings.refuse();
   Input input(inputs, workspace);
   std::vector<FunctionId> ids = select_functions(input, arguments.kernels);
   prefer_kernels(input, ids);
@@ -73,7 +75,9 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
     const Explanation explanation = explain(analysis, request);
     if (!explanation.placement.obstacle.empty()) refused = true;
     for (const LoopExplanation& one : explanation.loops) (one.has_answer() ? answered : refused) = true;
-    texts[position] = render({.function = function, .request = request, .explanation = explanation,
+    texts[position] = render({.function = function,
+                              .request = request,
+                              .explanation = explanation,
                               .in_full = arguments.explanation.listing || format != Format::text},
                              format, output.style());
   };

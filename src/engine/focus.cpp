@@ -53,7 +53,8 @@ void require_branch(const Analysis& analysis, uint32_t offset) {
 Region region_of(const Analysis& analysis, Focus focus) {
   if (focus.kind == Region::Kind::function) return Region::whole(analysis.function());
   if (focus.kind == Region::Kind::loop) return Region::of_loop(analysis, loop_at(analysis, focus.offset));
-  if (const BlockId block = block_at(analysis, focus.offset); block != no_id) return Region::of_block(analysis.graph(), block);
+  if (const BlockId block = block_at(analysis, focus.offset); block != no_id)
+    return Region::of_block(analysis.graph(), block);
   std::vector<InstructionId> starts;
   for (const Block& block : analysis.graph().blocks()) starts.push_back(block.begin);
   refuse_offset(analysis, "block", focus.offset, starts);

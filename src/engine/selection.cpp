@@ -36,14 +36,16 @@ void keep_code_for(const GpuModel& gpu, const Input& input, std::vector<Function
   for (const FunctionId id : ids) {
     const FunctionInfo& function = input.functions()[id];
     present.push_back(function.architecture);
-    if (runs(function.architecture)) newest[function.name.symbol] = std::max(newest[function.name.symbol], function.architecture.sm);
+    if (runs(function.architecture))
+      newest[function.name.symbol] = std::max(newest[function.name.symbol], function.architecture.sm);
   }
   std::erase_if(ids, [&](FunctionId id) {
     const FunctionInfo& function = input.functions()[id];
     return !runs(function.architecture) || function.architecture.sm != newest[function.name.symbol];
   });
   if (!ids.empty()) return;
-  throw Error(fmt::format("the {} is sm_{} and cannot run machine code for {}; compile for it", gpu.name, gpu.sm, in_words(present)));
+  throw Error(fmt::format("the {} is sm_{} and cannot run machine code for {}; compile for it", gpu.name, gpu.sm,
+                          in_words(present)));
 }
 
 std::vector<FunctionId> kernels_named(const Input& input, const std::string& glob) {

@@ -48,20 +48,12 @@ constexpr GpuModel gpu_rows[] = {
 };
 // clang-format on
 
-constexpr Named<std::string_view> other_gpu_names[] = {{"v100sxm216gb", "v100"},
-                                                       {"v100sxm232gb", "v100"},
-                                                       {"v100pcie16gb", "v100pcie"},
-                                                       {"v100pcie32gb", "v100pcie"},
-                                                       {"a100sxm", "a100"},
-                                                       {"a10080gb", "a100"},
-                                                       {"a100sxm480gb", "a100"},
-                                                       {"a100sxm440gb", "a10040gb"},
-                                                       {"a100pcie40gb", "a10040gb"},
-                                                       {"a10080gbpcie", "a100pcie"},
-                                                       {"h100sxm", "h100"},
-                                                       {"h100sxm5", "h100"},
-                                                       {"h10080gbhbm3", "h100"},
-                                                       {"h200sxm", "h200"}};
+constexpr Named<std::string_view> other_gpu_names[] = {
+    {"v100sxm216gb", "v100"},     {"v100sxm232gb", "v100"},     {"v100pcie16gb", "v100pcie"},
+    {"v100pcie32gb", "v100pcie"}, {"a100sxm", "a100"},          {"a10080gb", "a100"},
+    {"a100sxm480gb", "a100"},     {"a100sxm440gb", "a10040gb"}, {"a100pcie40gb", "a10040gb"},
+    {"a10080gbpcie", "a100pcie"}, {"h100sxm", "h100"},          {"h100sxm5", "h100"},
+    {"h10080gbhbm3", "h100"},     {"h200sxm", "h200"}};
 
 std::string gpu_key(std::string_view name) {
   std::string key;

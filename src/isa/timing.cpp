@@ -29,7 +29,7 @@ constexpr OpcodeTiming timing_rows[] = {
     {"LDS LDSM STS STSM", Unit::memory, 23},
     {"SHFL MOVM ATOMS", Unit::memory, 24},
     {"LDG STG LDL STL LD ST LDGSTS ATOM ATOMG RED REDG QSPC", Unit::memory, 29},
-    {"S2R S2UR B2R", Unit::constant, 23},
+    {"S2R S2UR B2R BMOV", Unit::constant, 23},
     {"LDC LDCU", Unit::constant, 25},
     {"MATCH", Unit::constant, 28},
     {"REDUX", Unit::constant, 38},
@@ -39,13 +39,20 @@ constexpr OpcodeTiming timing_rows[] = {
     {"DEPBAR", Unit::await},
 };
 
+// The stall counts that ptxas gives adjacent instructions show which opcodes these are.
+constexpr std::string_view full_rate_on_120 = "IADD ISETP MOV SEL FSEL FSETP UIADD3 UISETP ULEA ULOP3 UMOV USEL USHF";
+
 // An architecture that is not here has the defaults.
 constexpr SmTiming sm_rows[] = {
     {.sm = 70, .runs_halves_in_fp32_pipes = false},
     // The guide gives Turing half the shuffles, and half the bandwidth of shared memory.
     {.sm = 75, .runs_halves_in_fp32_pipes = false, .wavefront = 2},
-    {.sm = 90, .is_validated = true, .fp64_shares_tensor_port = true, .shortest_matrix = 4, .matrix_slowdown = 1.5,
+    {.sm = 90, .is_validated = true, .full_rate = "UMOV", .fp64_shares_tensor_port = true, .shortest_matrix = 4, .matrix_slowdown = 1.5,
      .load_line = 1},
+    {.sm = 100, .full_rate = "UMOV"},
+    {.sm = 103, .full_rate = "UMOV"},
+    {.sm = 120, .full_rate = full_rate_on_120},
+    {.sm = 121, .full_rate = full_rate_on_120},
 };
 // clang-format on
 

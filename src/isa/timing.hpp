@@ -12,6 +12,7 @@ namespace sassert {
 // The class of an instruction, by how it is timed. Those up to `uniform` take a fixed time, and the others are queued.
 enum class Unit : uint8_t {
   issue_only,
+  any_pipe,  // one of SmTiming::full_rate
   fp32,
   multiply,  // integer multiplication, and what ptxas moves there to spare the integer pipe
   fp16,
@@ -47,7 +48,7 @@ struct SmTiming {
   bool is_validated = false;
   DocumentedRates rates;
 
-  uint8_t scheduling_memory = 64;  // for which a scheduler knows which warps have had a turn
+  uint8_t scheduling_memory = 64;  // for which a scheduler knows which warps have had a turn; a power of two
   uint8_t taken_branch = 10;       // until the warp's next issue, unless its stall count is longer
   uint8_t reconvergence = 13;      // the same for BSYNC
   uint8_t indirect_branch = 28;    // more for RET and BRX
@@ -55,8 +56,9 @@ struct SmTiming {
   uint8_t barrier_arrival = 2;     // for each warp
   uint8_t barrier_release = 12;
 
-  uint8_t pipe_interval = 2;  // a pipe has 16 lanes
-  uint8_t write_back = 7;     // until the register file has a result
+  uint8_t pipe_interval = 2;   // a pipe has 16 lanes
+  std::string_view full_rate;  // the opcodes whose 32-bit forms can issue in every cycle nonetheless
+  uint8_t write_back = 7;      // until the register file has a result
   bool runs_halves_in_fp32_pipes = true;
   uint8_t fp16_tensor_latency = 8;
   bool fp64_shares_tensor_port = false;
@@ -92,7 +94,8 @@ struct SmTiming {
     unsigned instructions = 0;
     double cycles = 0;
   };
-  std::array<CodeCache, 2> further_code{{{.instructions = 2048, .cycles = 2.15}, {.instructions = 8192, .cycles = 5.8}}};
+  std::array<CodeCache, 2> further_code{
+      {{.instructions = 2048, .cycles = 2.15}, {.instructions = 8192, .cycles = 5.8}}};
 
   bool has_two_fp32_pipes() const { return rates.f32 > rates.integer_multiply; }
   // One slow unit for the whole SM, behind the same queues as memory.

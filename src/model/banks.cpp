@@ -41,7 +41,8 @@ void count_bank_accesses(const Function& function, std::span<Step> steps) {
         cache.erase(cached);
       }
     }
-    if (latest > 0 && position + 1 - latest <= Step::furthest_producer) step.producer = static_cast<uint8_t>(position + 1 - latest);
+    if (latest > 0 && position + 1 - latest <= Step::furthest_producer)
+      step.producer = static_cast<uint8_t>(position + 1 - latest);
     constexpr size_t longest_reuse = 16;
     std::erase_if(cache, [&](const Cached& cached) { return position - cached.since >= longest_reuse; });
     for (const Operand& operand : instruction.operands) {

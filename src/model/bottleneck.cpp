@@ -21,6 +21,7 @@ std::vector<unsigned> lone_gaps_of(const Iteration& iteration, const SmTiming& t
 
 double cycles_without_barriers(Iteration iteration, const SmTiming& timing, Residents residents) {
   if (!iteration.unknowns.contains(Unknown::barriers)) return 0;
+  iteration.unknowns.erase(Unknown::barriers);
   for (Step& step : iteration.steps) {
     if (step.unit == Unit::barrier) step = {.id = step.id, .schedule = step.schedule};
   }
@@ -33,7 +34,8 @@ bool waits_for_memory(const Function& function, const std::vector<Step>& steps, 
   for (size_t back = 1; back <= steps.size() && waits != 0; ++back) {
     const Step& step = steps[(place + steps.size() - back) % steps.size()];
     const unsigned own = waits & (1U << step.schedule.write_scoreboard | 1U << step.schedule.read_scoreboard);
-    if (own != 0 && (function.instructions[step.id].facts->space != Space::none || step.unit == Unit::commit)) return true;
+    if (own != 0 && (function.instructions[step.id].facts->space != Space::none || step.unit == Unit::commit))
+      return true;
     waits &= ~own;
   }
   return false;
@@ -50,7 +52,8 @@ Cause longest_wait(const Function& function, const Iteration& iteration, const P
     const bool is_memory = gap > ordered && (before.unit == Unit::await || waits_for_memory(function, steps, place));
     if (before.unit == Unit::barrier) continue;
     // A stall before a branch is for its condition.
-    waits[before.unit == Unit::branch || steps[place].unit == Unit::branch ? Cause::branches : Cause::chain] += ordered - 1;
+    waits[before.unit == Unit::branch || steps[place].unit == Unit::branch ? Cause::branches : Cause::chain] +=
+        ordered - 1;
     waits[is_memory ? Cause::memory_latency : Cause::chain] += gap - ordered;
   }
   if (prediction.without_barriers > 0) waits[Cause::barriers] = prediction.pace.cycles - prediction.without_barriers;
@@ -62,8 +65,8 @@ Bottleneck bottleneck_of(const Function& function, const Iteration& iteration, c
   const double cycles = prediction.pace.cycles;
   const double issuing = std::ranges::find(pressures, Resource::issue, &PipePressure::resource)->cycles;
   // A pipe that takes an instruction in every cycle fills the issue slots too, and says more.
-  const bool names_pipe = pressures[0].resource == Resource::issue && pressures.size() > 1 &&
-                          pressures[1].cycles >= 0.9 * issuing;
+  const bool names_pipe =
+      pressures[0].resource == Resource::issue && pressures.size() > 1 && pressures[1].cycles >= 0.9 * issuing;
   const Resource busiest = pressures[names_pipe ? 1 : 0].resource;
 
   const double held = issuing + prediction.pace.port_stalls;

@@ -10,8 +10,11 @@ constexpr unsigned warp_counts[] = {4, 8, 12, 16, 20, 24, 32, 40, 48, 64};
 
 class CureFinder {
  public:
-  CureFinder(const Iteration& iteration, const SmTiming& timing, const Prediction& prediction, unsigned block_warps)
-      : iteration_(iteration), timing_(timing), now_(prediction), block_warps_(block_warps) {}
+  CureFinder(const Iteration& iteration, const SmTiming& timing, const Prediction& prediction)
+      : iteration_(iteration),
+        timing_(timing),
+        now_(prediction),
+        block_warps_(prediction.without_barriers > 0 ? prediction.residents.warps_per_block : 1) {}
 
   std::vector<Cure> find(unsigned most_warps) {
     const double cycles = now_.pace.cycles;
@@ -39,13 +42,17 @@ class CureFinder {
            simulate(iteration_, timing_, residents, Effort::rough).cycles;
   }
 
+  unsigned whole_blocks(unsigned warps) const { return (warps + block_warps_ - 1) / block_warps_ * block_warps_; }
+
   // The fewest warps that come near the rate of a full SM.
   void add_overlap(unsigned most_warps) {
     const unsigned warps = now_.residents.warps;
+    most_warps = whole_blocks(most_warps + 1) - block_warps_;
     if (warps >= most_warps) return add_chains(2);
     Cure cure{.amount = most_warps, .gain = gain_with(residents_of(most_warps, block_warps_))};
     const double enough = 0.9 * cure.gain;
-    for (const unsigned more : warp_counts) {
+    for (const unsigned count : warp_counts) {
+      const unsigned more = whole_blocks(count);
       const double at_best = now_.pace.cycles / warps * more / now_.lone_cycles;
       if (more <= warps || more >= most_warps || at_best < enough) continue;
       if (const double gain = gain_with(residents_of(more, block_warps_)); gain >= std::max(enough, least_gain)) {
@@ -92,7 +99,7 @@ class CureFinder {
   const Iteration& iteration_;
   const SmTiming& timing_;
   const Prediction& now_;
-  unsigned block_warps_;
+  unsigned block_warps_;  // 1 if no barrier makes the size of a block matter
   std::vector<Cure> cures_;
 };
 
@@ -105,8 +112,8 @@ Residents residents_of(unsigned warps, unsigned block_warps) {
 }
 
 std::vector<Cure> cures_for(const Iteration& iteration, const SmTiming& timing, const Prediction& prediction,
-                            unsigned block_warps, unsigned most_warps) {
-  return CureFinder(iteration, timing, prediction, block_warps).find(most_warps);
+                            unsigned most_warps) {
+  return CureFinder(iteration, timing, prediction).find(most_warps);
 }
 
 std::vector<RatePoint> sweep_warps(const Iteration& iteration, const SmTiming& timing, unsigned block_warps,

@@ -33,7 +33,7 @@ Residents residents_of(unsigned warps, unsigned block_warps);
 
 // Those that would gain a twentieth or more. An SM holds `most_warps`.
 std::vector<Cure> cures_for(const Iteration& iteration, const SmTiming& timing, const Prediction& prediction,
-                            unsigned block_warps, unsigned most_warps);
+                            unsigned most_warps);
 
 // From one warp for each scheduler up to `most_warps`.
 std::vector<RatePoint> sweep_warps(const Iteration& iteration, const SmTiming& timing, unsigned block_warps,

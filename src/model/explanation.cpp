@@ -9,32 +9,38 @@ double threads_per_cycle(const LoopExplanation& loop, const SmTiming& timing, co
                          const LaunchShape& launch) {
   const Residents residents = placement.residents;
   const double cycles = loop.prediction.pace.cycles;
-  const double threads_per_warp = launch.block == 0 ? warp_threads : static_cast<double>(launch.block) / placement.block_warps;
+  const double threads_per_warp =
+      launch.block == 0 ? warp_threads : static_cast<double>(launch.block) / placement.block_warps;
   if (launch.grid == 0) return residents.warps * threads_per_warp / cycles;
   const uint64_t blocks = (launch.grid - 1) / launch.gpu.sms + 1;
   const uint64_t at_once = residents.warps / placement.block_warps;
   const uint64_t full_waves = blocks / at_once;
   const auto last_warps = static_cast<unsigned>(blocks % at_once) * placement.block_warps;
-  const double last = last_warps == 0 ? 0 : simulate(loop.iteration, timing, residents_of(last_warps, placement.block_warps)).cycles;
-  return static_cast<double>(launch.grid) * launch.block / launch.gpu.sms / (static_cast<double>(full_waves) * cycles + last);
+  const double last =
+      last_warps == 0 ? 0 : simulate(loop.iteration, timing, residents_of(last_warps, placement.block_warps)).cycles;
+  return static_cast<double>(launch.grid) * launch.block / launch.gpu.sms /
+         (static_cast<double>(full_waves) * cycles + last);
 }
 
 Rate rate_of(const LoopExplanation& loop, double threads_per_cycle) {
   const std::map<Arithmetic, Work>& work = loop.iteration.work;
   const auto main = std::ranges::max_element(work, {}, [](const auto& entry) { return entry.second.cycles; });
   const Prediction& prediction = loop.prediction;
-  const double warp_cycles = main != work.end() ? main->second.cycles : prediction.pressures.front().cycles / prediction.residents.warps;
+  const double warp_cycles =
+      main != work.end() ? main->second.cycles : prediction.pressures.front().cycles / prediction.residents.warps;
   const double share = threads_per_cycle / warp_threads * warp_cycles;
   if (main == work.end()) return {.per_cycle = threads_per_cycle, .share_of_peak = share, .peak_cycles = warp_cycles};
-  return {.kind = main->first, .per_cycle = threads_per_cycle * main->second.operations, .share_of_peak = share, .peak_cycles = warp_cycles};
+  return {.kind = main->first,
+          .per_cycle = threads_per_cycle * main->second.operations,
+          .share_of_peak = share,
+          .peak_cycles = warp_cycles};
 }
 
 void answer(LoopExplanation& loop, const Function& function, const SmTiming& timing, const Placement& placement,
             const ExplainRequest& request) {
   loop.prediction = predict(function, loop.iteration, timing, placement.residents);
   loop.rate = rate_of(loop, threads_per_cycle(loop, timing, placement, request.launch));
-  if (request.advises)
-    loop.cures = cures_for(loop.iteration, timing, loop.prediction, placement.block_warps, placement.most_warps);
+  if (request.advises) loop.cures = cures_for(loop.iteration, timing, loop.prediction, placement.most_warps);
   if (!request.draws) return;
   loop.sweep = sweep_warps(loop.iteration, timing, placement.block_warps, placement.most_warps);
   loop.timeline = record_issues(loop.iteration, timing, placement.residents, 4);

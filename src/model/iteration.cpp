@@ -96,6 +96,8 @@ class IterationPlanner {
     const Modifiers& modifiers = instruction.modifiers;
     if (instruction.is_effective()) count_arithmetic(step, operation);
     step.transfer_out = static_cast<uint8_t>(timing_.operand_transfer * std::max(step.operands(), 1U));
+    const bool is_wide = modifiers.has("64") || modifiers.has("U64") || modifiers.has("S64");
+    if (lists(timing_.full_rate, ' ', instruction.opcode) && !is_wide) step.unit = Unit::any_pipe;
     switch (step.unit) {
       case Unit::fp32:
       case Unit::multiply:
@@ -134,14 +136,16 @@ class IterationPlanner {
   void time_fp64(Step& step) const {
     const double on_whole_sm = static_cast<double>(warp_threads) / timing_.rates.f64;
     if (!timing_.has_shared_fp64())
-      return hold(step, timing_.fp64_shares_tensor_port ? Resource::tensor : Resource::fp64, on_whole_sm * schedulers_per_sm);
+      return hold(step, timing_.fp64_shares_tensor_port ? Resource::tensor : Resource::fp64,
+                  on_whole_sm * schedulers_per_sm);
     step.unit = Unit::memory;
     step.latency = timing_.shared_fp64_latency;
     hold(step, Resource::shared_fp64, on_whole_sm);
   }
 
   void time_special(Step& step, const Instruction& instruction) const {
-    const Conversion types = instruction.facts->widths == Widths::conversion ? conversion_types(instruction) : Conversion{};
+    const Conversion types =
+        instruction.facts->widths == Widths::conversion ? conversion_types(instruction) : Conversion{};
     if (timing_.has_shared_fp64() && (types.to.bits == 64 || types.from.bits == 64)) return time_fp64(step);
     const unsigned further_operands = std::max(step.operands(), 1U) - 1;
     step.latency += static_cast<uint16_t>(further_operands * timing_.operand_transfer);
@@ -160,7 +164,8 @@ class IterationPlanner {
     if (processor_.halves_f32_accumulation && accumulator == types::f32) rate /= 2;
     // Volta's m8n8k4 is four such products, done in two steps for halves and in four for floats.
     const double products = m * n * k * (instruction.opcode == "HMMA" && m == 8 && accumulator.bits == 16 ? 2 : 1);
-    if (instruction.is_effective()) count(Arithmetic::tensor, 2 * products / warp_threads, rate / products * warp_threads);
+    if (instruction.is_effective())
+      count(Arithmetic::tensor, 2 * products / warp_threads, rate / products * warp_threads);
 
     const double cycles = products / rate * schedulers_per_sm * (is_double ? 1 : timing_.matrix_slowdown);
     hold(step, Resource::tensor, std::max<double>(cycles, is_double ? timing_.shortest_dmma : timing_.shortest_matrix));

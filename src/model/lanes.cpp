@@ -95,7 +95,8 @@ Lanes::Varying Lanes::of_value(const Value& value) const {
   const Register::File file = Register::at(value.slot).file;
   if (file == Register::File::uniform || file == Register::File::uniform_predicate) return 0;
   // A kernel starts with nothing in its registers, and a device function with its arguments.
-  if (value.kind == Value::Kind::entry) return analysis_.function().info.kind == FunctionInfo::Kind::kernel ? 0 : every_bit;
+  if (value.kind == Value::Kind::entry)
+    return analysis_.function().info.kind == FunctionInfo::Kind::kernel ? 0 : every_bit;
   Varying varying = value.previous == no_id ? 0 : values_[value.previous];
   for (const ValueId input : value.inputs) varying |= values_[input];
   if (value.kind == Value::Kind::merge) return varying;

@@ -13,11 +13,12 @@ unsigned most_threads_of(const FunctionInfo& function) {
   return bound == 0 ? most_block_threads : std::min(bound, most_block_threads);
 }
 
-void place_blocks(Placement& placement, const FunctionInfo& function, const LaunchShape& launch, const Capacity& capacity) {
+void place_blocks(Placement& placement, const FunctionInfo& function, const LaunchShape& launch,
+                  const Capacity& capacity) {
   placement.assumes_block = launch.block == 0;
   const unsigned threads = launch.block != 0 ? launch.block : std::min(customary_block, most_threads_of(function));
-  const Occupancy& occupancy =
-      placement.occupancy.emplace(occupancy_of(needs_of(function, threads, launch.dynamic_shared.value_or(0)), capacity));
+  const Occupancy& occupancy = placement.occupancy.emplace(
+      occupancy_of(needs_of(function, threads, launch.dynamic_shared.value_or(0)), capacity));
   placement.improvements = nearest_improvements(occupancy, capacity, most_threads_of(function));
   placement.block_warps = occupancy.needs.warps();
   if (threads > most_threads_of(function)) {
@@ -29,8 +30,10 @@ void place_blocks(Placement& placement, const FunctionInfo& function, const Laun
   }
 }
 
-void place_warps(Placement& placement, const FunctionInfo& function, const LaunchShape& launch, const Capacity& capacity) {
-  unsigned warps = placement.occupancy ? placement.occupancy->warps() : std::max(customary_warps, placement.block_warps);
+void place_warps(Placement& placement, const FunctionInfo& function, const LaunchShape& launch,
+                 const Capacity& capacity) {
+  unsigned warps =
+      placement.occupancy ? placement.occupancy->warps() : std::max(customary_warps, placement.block_warps);
   placement.basis = placement.occupancy ? Placement::Basis::occupancy : Placement::Basis::guess;
   const uint64_t blocks = launch.grid == 0 ? 0 : (launch.grid - 1) / launch.gpu.sms + 1;
   if (launch.warps != 0) {

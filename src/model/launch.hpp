@@ -8,7 +8,7 @@ namespace sassert {
 
 // How a kernel is run. A figure that the user did not give is 0.
 struct LaunchShape {
-  GpuModel gpu;  // with no name if it was described, or not given
+  GpuModel gpu;        // with no name if it was described, or not given
   unsigned warps = 0;  // on each SM, whatever the blocks
   unsigned block = 0;  // threads
   uint64_t grid = 0;   // blocks

@@ -41,6 +41,8 @@ MemoryLevel MemoryTimer::level_of(const Step& step, const Instruction& instructi
 void MemoryTimer::time_beyond_l1(Step& step, const Instruction& instruction, const Operation& operation,
                                  unsigned lines) {
   const MemoryLevel level = level_of(step, instruction, operation);
+  // A copy from L1 reads there, and then writes.
+  if (level == MemoryLevel::l1 && step.is_async_copy) step.interval *= 2;
   if (level == MemoryLevel::l1) return;
   const bool is_load = reads_memory(step, operation);
   if (!is_load) step.interval *= timing_.store_wavefronts;
@@ -64,7 +66,10 @@ void MemoryTimer::time(Step& step, const Instruction& instruction, const Operati
   const bool is_access = instruction.is_effective() && (operation.space != Space::none || step.is_async_copy);
   const bool is_shared = is_access && operation.space == Space::shared;
   const bool is_global = is_access && !is_shared && operation.space != Space::local;
-  if (is_access) unknowns_.insert(is_shared ? Unknown::shared_addresses : is_global ? Unknown::global_addresses : Unknown::local_memory);
+  if (is_access)
+    unknowns_.insert(is_shared   ? Unknown::shared_addresses
+                     : is_global ? Unknown::global_addresses
+                                 : Unknown::local_memory);
   if (is_access && operation.space == Space::generic) unknowns_.insert(Unknown::generic_addresses);
 
   const unsigned fewest = is_access ? count_wavefronts(step, instruction, operation) : 1;
@@ -75,7 +80,8 @@ void MemoryTimer::time(Step& step, const Instruction& instruction, const Operati
   step.interval = static_cast<uint16_t>(wavefronts * timing_.wavefront);
   // Each further register of an ordinary load takes a cycle longer than another round does.
   const unsigned gathering = moves_matrices(instruction) ? 0 : fewest - 1;
-  step.latency += static_cast<uint16_t>(step.transfer_out - timing_.operand_transfer + (wavefronts - 1) * timing_.operand_transfer + gathering);
+  step.latency += static_cast<uint16_t>(step.transfer_out - timing_.operand_transfer +
+                                        (wavefronts - 1) * timing_.operand_transfer + gathering);
   if (is_access && !is_shared) time_beyond_l1(step, instruction, operation, wavefronts);
 }
 

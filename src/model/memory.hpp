@@ -9,7 +9,11 @@ namespace sassert {
 class MemoryTimer {
  public:
   MemoryTimer(const Processor& processor, const Assumptions& assumptions, Lanes& lanes, std::set<Unknown>& unknowns)
-      : processor_(processor), timing_(processor.timing), assumptions_(assumptions), lanes_(lanes), unknowns_(unknowns) {}
+      : processor_(processor),
+        timing_(processor.timing),
+        assumptions_(assumptions),
+        lanes_(lanes),
+        unknowns_(unknowns) {}
 
   void time(Step& step, const Instruction& instruction, const Operation& operation);
 

@@ -5,7 +5,7 @@
 namespace sassert {
 namespace {
 
-constexpr unsigned register_granule = 8;  // for each thread
+constexpr unsigned register_granule = 8;   // for each thread
 constexpr unsigned fewest_registers = 24;  // ptxas raises a lower limit to this
 
 uint64_t round_up(uint64_t amount, uint64_t granule) { return (amount + granule - 1) / granule * granule; }
@@ -30,7 +30,8 @@ Occupancy occupancy_of(const BlockNeeds& needs, const Capacity& capacity) {
       {Limiter::blocks, capacity.blocks},
       {Limiter::registers, warps_by_registers(needs.registers) / needs.warps()},
       {Limiter::shared, blocks_by_shared(needs.shared, capacity)},
-      {Limiter::barriers, capacity.barriers == 0 || needs.barriers == 0 ? UINT_MAX : capacity.barriers / needs.barriers}};
+      {Limiter::barriers,
+       capacity.barriers == 0 || needs.barriers == 0 ? UINT_MAX : capacity.barriers / needs.barriers}};
   Occupancy occupancy{.needs = needs, .blocks = UINT_MAX, .most_warps = capacity.warps};
   for (const auto& [limiter, blocks] : limits) occupancy.blocks = std::min(occupancy.blocks, blocks);
   for (const auto& [limiter, blocks] : limits) {
@@ -41,7 +42,7 @@ Occupancy occupancy_of(const BlockNeeds& needs, const Capacity& capacity) {
 
 std::vector<Occupancy> nearest_improvements(const Occupancy& now, const Capacity& capacity, unsigned most_threads) {
   std::vector<Occupancy> improvements;
-  const auto improves = [&](auto BlockNeeds::* need, auto amount) {
+  const auto improves = [&](auto BlockNeeds::*need, auto amount) {
     BlockNeeds needs = now.needs;
     needs.*need = amount;
     const Occupancy changed = occupancy_of(needs, capacity);
@@ -52,7 +53,8 @@ std::vector<Occupancy> nearest_improvements(const Occupancy& now, const Capacity
   for (unsigned registers = std::min(now.needs.registers, 256U); registers >= fewest_registers; --registers) {
     if (improves(&BlockNeeds::registers, registers)) break;
   }
-  const unsigned share = capacity.shared_kib * 1024 / (now.blocks + 1) / capacity.shared_granule * capacity.shared_granule;
+  const unsigned share =
+      capacity.shared_kib * 1024 / (now.blocks + 1) / capacity.shared_granule * capacity.shared_granule;
   if (share >= capacity.reserved_shared) improves(&BlockNeeds::shared, uint64_t{share - capacity.reserved_shared});
   const unsigned whole = now.needs.warps() * warp_threads;
   for (unsigned step = warp_threads; step < whole + most_threads; step += warp_threads) {

@@ -78,8 +78,9 @@ class PathChooser {
   }
 
   static bool is_range_test(const Instruction& test) {
-    return test.opcode == "FSETP" && (test.modifiers.has("GE") || test.modifiers.has("GEU")) && test.operands.size() > 3 &&
-           test.operands[2].absolute && contains(range_limits, static_cast<float>(test.operands[3].real));
+    return test.opcode == "FSETP" && (test.modifiers.has("GE") || test.modifiers.has("GEU")) &&
+           test.operands.size() > 3 && test.operands[2].absolute &&
+           contains(range_limits, static_cast<float>(test.operands[3].real));
   }
 
   // Most functions have none, and so need no def-use links.

@@ -7,29 +7,48 @@
 
 namespace sassert {
 
-// One scheduler's pipes of fixed latency. Where there are two FP32 pipes, only the heavy one multiplies integers.
+// When one scheduler can next issue to each unit. Where there are two FP32 pipes, only the heavy one multiplies
+// integers, and arithmetic on halves takes both.
 class Pipes {
  public:
-  explicit Pipes(const SmTiming& timing) : has_light_(timing.has_two_fp32_pipes()) {}
+  explicit Pipes(const SmTiming& timing) : timing_(timing) {}
 
-  Cycle earliest(const Step& step) const {
-    if (step.unit == Unit::fp32 && has_light_) return std::min(light_, free_[Resource::multiply]);
-    return step.unit == Unit::fp16 ? std::max(light_, free_[step.resource]) : free_[step.resource];
-  }
+  Cycle earliest(Unit unit) const { return earliest_[static_cast<size_t>(unit)]; }
 
+  // Of an instruction with a fixed latency.
   void take(const Step& step, BankCounts reads, Cycle cycle) {
-    if (step.unit == Unit::issue_only) return;
     // The FP64 pipe takes in one operand a cycle.
     const Cycle until = cycle + std::max<int>(step.interval, step.unit == Unit::fp64 ? reads[0] : 0);
-    const bool fits_light = step.unit == Unit::fp32 && has_light_ && light_ <= cycle;
-    if (fits_light || step.unit == Unit::fp16) light_ = until;
-    if (!fits_light) free_[step.resource] = until;
+    if (step.resource == Resource::multiply) return take_fp32_pipes(step.unit, cycle, until);
+    if (step.resource != Resource::tensor) return block(step.unit, until);
+    block(Unit::matrix, until);
+    block(Unit::fp16_tensor, until);
+    if (timing_.fp64_shares_tensor_port) block(Unit::fp64, until);
+  }
+
+  // Of a queued one. Loads of constants share the queue of memory.
+  void fill_queue(Unit unit, Cycle until) {
+    if (unit == Unit::special) return block(unit, until);
+    block(Unit::memory, until);
+    block(Unit::constant, until);
   }
 
  private:
-  bool has_light_;
+  void block(Unit unit, Cycle until) { earliest_[static_cast<size_t>(unit)] = until; }
+
+  void take_fp32_pipes(Unit unit, Cycle cycle, Cycle until) {
+    const bool has_light = timing_.has_two_fp32_pipes();
+    const bool fits_light = unit == Unit::fp32 && has_light && light_ <= cycle;
+    if (fits_light || unit == Unit::fp16) light_ = until;
+    if (!fits_light) block(Unit::multiply, until);
+    const Cycle heavy = earliest(Unit::multiply);
+    block(Unit::fp32, has_light ? std::min(light_, heavy) : heavy);
+    block(Unit::fp16, std::max(light_, heavy));
+  }
+
+  const SmTiming& timing_;
   Cycle light_ = 0;
-  ByResource<Cycle> free_{};
+  std::array<Cycle, static_cast<size_t>(Unit::await) + 1> earliest_{};
 };
 
 }  // namespace sassert

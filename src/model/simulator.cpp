@@ -2,6 +2,7 @@
 #include "model/simulator.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "model/pipes.hpp"
 #include "model/ports.hpp"
@@ -10,12 +11,14 @@
 namespace sassert {
 namespace {
 
-constexpr Cycle never = INT64_MAX / 2;
+constexpr Cycle never = Cycle{1} << 44;
 
 struct Warp {
   unsigned number = 0;
   unsigned iterations_left = 0;
   const Step* next = nullptr;
+  Unit unit = Unit::issue_only;  // these two are its next step's
+  bool passes_barrier = false;
   Cycle ready = 0;  // by its stall count, and by the scoreboards that its next instruction waits for
   Cycle barrier_release = 0;
   Cycle last_issue = -1;
@@ -47,13 +50,19 @@ unsigned schedulers_that_matter(const Iteration& iteration, Residents residents)
 class Simulator {
  public:
   Simulator(const Iteration& iteration, const SmTiming& timing, Residents residents, unsigned iterations)
-      : steps_(iteration.steps), timing_(timing), residents_(residents), queues_(timing), arrivals_(residents.warps) {
+      : steps_(iteration.steps),
+        timing_(timing),
+        residents_(residents),
+        has_barriers_(iteration.unknowns.contains(Unknown::barriers)),
+        queues_(timing),
+        arrivals_(residents.warps) {
     const unsigned count = schedulers_that_matter(iteration, residents);
     schedulers_.reserve(count);
     for (unsigned first = 0; first < count; ++first) {
       Scheduler& scheduler = schedulers_.emplace_back(timing, first);
       for (unsigned number = first; number < residents.warps; number += schedulers_per_sm)
-        scheduler.warps.push_back({.number = number, .iterations_left = iterations, .next = steps_.data()});
+        scheduler.warps.push_back(
+            {.number = number, .iterations_left = iterations, .next = steps_.data(), .unit = steps_.front().unit});
     }
   }
 
@@ -63,49 +72,54 @@ class Simulator {
     for (;;) {
       Scheduler& first = *std::ranges::min_element(schedulers_, {}, &Scheduler::now);
       if (first.now >= never) break;
-      advance(first);
+      // Schedulers meet only in what they share, so one may run ahead until then. A barrier's release can reach it
+      // at any time, though.
+      const Cycle turn = first.now;
+      while (choose(first)) {
+        Warp& warp = first.warps[first.current];
+        if (first.now > turn && (has_barriers_ || serves_whole_sm(warp.next->resource))) break;
+        issue(first, warp);
+      }
     }
     return {.cycles = static_cast<double>(end_), .port_stalls = static_cast<double>(schedulers_.front().port_stalls)};
   }
 
  private:
-  Cycle earliest(const Scheduler& scheduler, const Warp& warp) const {
-    const Step& step = *warp.next;
-    const Cycle ready = step.passes_barrier() ? warp.ready : std::max(warp.ready, warp.barrier_release);
-    if (step.has_fixed_latency()) return std::max(ready, scheduler.pipes.earliest(step));
-    return step.is_queued() ? std::max(ready, queues_.earliest(scheduler.number, step)) : ready;
+  static Cycle earliest(const Scheduler& scheduler, const Warp& warp) {
+    return std::max({warp.ready, warp.passes_barrier ? 0 : warp.barrier_release, scheduler.pipes.earliest(warp.unit),
+                     scheduler.now});
   }
 
   // A scheduler stays on its warp while that can issue and does not yield. Then it takes the one that has waited
   // longest, but forgets the waits every few dozen cycles, and among equals takes the youngest.
-  void advance(Scheduler& scheduler) {
-    if (!scheduler.has_yielded && earliest(scheduler, scheduler.warps[scheduler.current]) <= scheduler.now)
-      return issue(scheduler, scheduler.warps[scheduler.current]);
-    const Cycle remembered = scheduler.now - scheduler.now % timing_.scheduling_memory;
-    std::pair best(never, never);
-    size_t chosen = 0;
-    for (size_t index = 0; index < scheduler.warps.size(); ++index) {
-      const Warp& warp = scheduler.warps[index];
-      if (warp.ready > best.first) continue;
-      const std::pair rank(std::max(earliest(scheduler, warp), scheduler.now), std::max(warp.last_issue, remembered - 1));
-      if (rank > best) continue;
-      best = rank;
-      chosen = index;
+  // This moves it on to its next issue, and is false if that may lie beyond a barrier, or there is none.
+  bool choose(Scheduler& scheduler) const {
+    const Cycle stays = earliest(scheduler, scheduler.warps[scheduler.current]);
+    if (!std::exchange(scheduler.has_yielded, false) && stays == scheduler.now) return true;
+    // Most of a simulation's time is spent here, so the three criteria are digits of one number and nothing branches.
+    constexpr Cycle digit = 256;
+    const Cycle forgotten = (scheduler.now & -Cycle{timing_.scheduling_memory}) - 1;
+    Cycle best = INT64_MAX;
+    Cycle place = digit;
+    for (const Warp& warp : scheduler.warps)
+      best =
+          std::min(best, (earliest(scheduler, warp) * digit + std::max<Cycle>(warp.last_issue - forgotten, 0)) * digit +
+                             --place);
+    const Cycle soonest = best / digit / digit;
+    if (std::exchange(scheduler.now, soonest) < soonest) {
+      if (has_barriers_ || soonest >= never) return false;
+      if (stays == soonest) return true;
     }
-    scheduler.has_yielded = false;
-    if (best.first > scheduler.now) {
-      scheduler.now = best.first;
-      return;
-    }
-    if (chosen != scheduler.current) scheduler.run = 0;
-    scheduler.current = chosen;
-    issue(scheduler, scheduler.warps[chosen]);
+    const auto chosen = static_cast<size_t>(digit - 1 - best % digit);
+    if (std::exchange(scheduler.current, chosen) != chosen) scheduler.run = 0;
+    return true;
   }
 
   void issue(Scheduler& scheduler, Warp& warp) {
     const Step& step = *warp.next;
     if (issues_ != nullptr && scheduler.number == 0)
-      issues_->push_back({.cycle = scheduler.now, .warp = warp.number, .step = static_cast<size_t>(&step - steps_.data())});
+      issues_->push_back(
+          {.cycle = scheduler.now, .warp = warp.number, .step = static_cast<size_t>(&step - steps_.data())});
     const Cycle cycle = step.has_fixed_latency() ? compute(scheduler, warp) : scheduler.now;
     const Cycle resumed = step.has_fixed_latency() ? cycle : hand_over(scheduler, warp);
     scheduler.now = cycle + 1;
@@ -119,6 +133,8 @@ class Simulator {
       end_ = std::max(end_, warp.ready);
       if (--warp.iterations_left == 0) warp.ready = never;
     }
+    warp.unit = warp.next->unit;
+    warp.passes_barrier = warp.next->passes_barrier();
     for (unsigned waits = warp.next->schedule.wait_mask; waits != 0; waits &= waits - 1)
       warp.ready = std::max(warp.ready, warp.scoreboards[static_cast<size_t>(std::countr_zero(waits))].ago(1));
   }
@@ -143,6 +159,7 @@ class Simulator {
     const Cycle now = scheduler.now;
     if (step.is_queued()) {
       const Queues::Passage passage = queues_.enter(scheduler.number, step, now);
+      scheduler.pipes.fill_queue(step.unit, queues_.earliest(scheduler.number, step));
       scheduler.ports.book(step, now, passage.start, passage.done);
       if (step.is_async_copy) warp.copies_done = std::max(warp.copies_done, passage.done);
       count_on_scoreboards(warp, passage.read, passage.done);
@@ -179,6 +196,7 @@ class Simulator {
   const std::vector<Step>& steps_;
   const SmTiming& timing_;
   Residents residents_;
+  bool has_barriers_;
   std::vector<Scheduler> schedulers_;
   Queues queues_;
   std::vector<unsigned> arrivals_;  // by block

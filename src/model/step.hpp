@@ -53,7 +53,7 @@ struct Step {
   uint8_t gap = 1;  // until the warp may issue again
   uint16_t latency = 0;
   Resource resource = Resource::issue;
-  uint16_t interval = 0;  // for which it holds that
+  uint16_t interval = 0;    // for which it holds that
   bool runs_twice = false;  // IMAD.WIDE and IMAD.HI
 
   BankCounts reads{};

@@ -30,7 +30,8 @@ std::string_view to_string(Bottleneck bottleneck) {
                                                {"memory latency", Bottleneck::Kind::memory_latency},
                                                {"barriers", Bottleneck::Kind::barriers},
                                                {"branches", Bottleneck::Kind::branches}};
-  return bottleneck.kind == Bottleneck::Kind::resource ? to_string(bottleneck.resource) : name_of(names, bottleneck.kind);
+  return bottleneck.kind == Bottleneck::Kind::resource ? to_string(bottleneck.resource)
+                                                       : name_of(names, bottleneck.kind);
 }
 
 std::string_view to_string(Limiter limiter) {

@@ -11,7 +11,7 @@ namespace sassert {
 // The recordings among a user's inputs, each recognised by its content. They are read when they are asked for.
 class Recordings {
  public:
-  // Takes them out of the request, which is left with the code.
+  // Takes them out of the request, which is left with the code. That points into this, and must not outlive it.
   explicit Recordings(InputRequest& request);
 
   bool has_profile() const;

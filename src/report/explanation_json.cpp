@@ -10,9 +10,9 @@ namespace {
 double to_thousandths(double value) { return std::round(value * 1000) / 1000; }
 
 Json occupancy_as_json(const Occupancy& occupancy) {
-  Json json = {{"threads", occupancy.needs.threads},   {"registers", occupancy.needs.registers},
-               {"shared", occupancy.needs.shared},     {"blocks", occupancy.blocks},
-               {"warps", occupancy.warps()},           {"percent", to_tenths(occupancy.percent())}};
+  Json json = {{"threads", occupancy.needs.threads}, {"registers", occupancy.needs.registers},
+               {"shared", occupancy.needs.shared},   {"blocks", occupancy.blocks},
+               {"warps", occupancy.warps()},         {"percent", to_tenths(occupancy.percent())}};
   for (const Limiter limiter : occupancy.limiters) json["limiters"].push_back(to_string(limiter));
   return json;
 }
@@ -47,7 +47,8 @@ Json loop_as_json(const Explained& explained, const LoopExplanation& loop) {
   json["rate"] = rate_as_json(explained, loop.rate);
   for (const PipePressure& pressure : prediction.pressures)
     json["pressure"][std::string(to_string(pressure.resource))] = to_tenths(pressure.cycles);
-  json["chain"] = {{"cycles", prediction.chain.cycles}, {"carried", prediction.chain.is_carried}, {"instructions", Json::array()}};
+  json["chain"] = {
+      {"cycles", prediction.chain.cycles}, {"carried", prediction.chain.is_carried}, {"instructions", Json::array()}};
   for (const size_t step : prediction.chain.steps)
     json["chain"]["instructions"].push_back(json_of(site_of(explained.function, loop.iteration.steps[step].id)));
   json["cures"] = Json::array();

@@ -49,11 +49,13 @@ void add_listing(Element parent, const Function& function, const LoopExplanation
 
 void add_loop(Element section, const Explained& explained, const LoopExplanation& loop) {
   const Element article = section.add("article");
-  article.add("h3").write(loop_heading(explained, loop) + ": " + (loop.has_answer() ? cycles_in_words(loop) : "no prediction"));
+  article.add("h3").write(loop_heading(explained, loop) + ": " +
+                          (loop.has_answer() ? cycles_in_words(loop) : "no prediction"));
   const Element terms = article.add("dl");
   if (!loop.has_answer()) return add_term(terms, "reason", {loop.iteration.obstacle});
   add_term(terms, "rate", {rate_in_words(explained, loop)});
-  add_term(terms, "bottleneck", {fmt::format("{}: {}", to_string(loop.prediction.bottleneck), bottleneck_in_words(explained, loop))});
+  add_term(terms, "bottleneck",
+           {fmt::format("{}: {}", to_string(loop.prediction.bottleneck), bottleneck_in_words(explained, loop))});
   add_term(terms, "would help", cures_in_words(explained, loop));
   add_term(terms, "assumes", assumptions_in_words(explained, loop));
   const Element pair = article.add("div", {{"class", "pair"}});

@@ -37,10 +37,12 @@ void add_rule(Element drawing, double x1, double y1, double x2, double y2) {
 void draw_rates(Element parent, const LoopExplanation& loop) {
   const Prediction& now = loop.prediction;
   const Element figure = parent.add("figure", {{"class", "rates"}});
-  figure.add("figcaption").write(fmt::format("Share of the peak of the {} on one SM, by its warps",
-                                             loop.rate.kind ? fmt::format("{} rate", to_string(loop.rate.kind))
-                                                            : std::string(to_string(now.pressures.front().resource))));
-  const Element drawing = figure.add("svg", {{"viewBox", "0 0 420 220"}, {"role", "img"}, {"aria-label", "Rate against warps"}});
+  figure.add("figcaption")
+      .write(fmt::format("Share of the peak of the {} on one SM, by its warps",
+                         loop.rate.kind ? fmt::format("{} rate", to_string(loop.rate.kind))
+                                        : std::string(to_string(now.pressures.front().resource))));
+  const Element drawing =
+      figure.add("svg", {{"viewBox", "0 0 420 220"}, {"role", "img"}, {"aria-label", "Rate against warps"}});
   const auto x_of = [&](unsigned warps) { return 45 + 360.0 * warps / loop.sweep.back().warps; };
   const auto y_of = [](double share) { return 190 - 180 * std::min(share, 1.0); };
   for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
@@ -49,12 +51,14 @@ void draw_rates(Element parent, const LoopExplanation& loop) {
   }
   const auto share_at = [&](RatePoint point) { return loop.rate.peak_cycles * point.warps / point.cycles; };
   std::string points;
-  for (const RatePoint point : loop.sweep) points += fmt::format("{:.1f},{:.1f} ", x_of(point.warps), y_of(share_at(point)));
+  for (const RatePoint point : loop.sweep)
+    points += fmt::format("{:.1f},{:.1f} ", x_of(point.warps), y_of(share_at(point)));
   drawing.add("polyline", {{"points", points}});
   const auto add_point = [&](RatePoint point, std::string_view kind, double radius) {
     drawing.add("circle", {{"class", kind}, {"cx", x_of(point.warps)}, {"cy", y_of(share_at(point))}, {"r", radius}})
         .add("title")
-        .write(fmt::format("{}: {} cycles, {}", counted(point.warps, "warp"), to_tenths(point.cycles), percent_of(share_at(point))));
+        .write(fmt::format("{}: {} cycles, {}", counted(point.warps, "warp"), to_tenths(point.cycles),
+                           percent_of(share_at(point))));
   };
   for (const RatePoint point : loop.sweep) {
     add_label(drawing, x_of(point.warps), 208, "middle", std::to_string(point.warps));
@@ -77,8 +81,10 @@ void draw_timeline(Element parent, const Function& function, const LoopExplanati
 
   const Element figure = parent.add("figure", {{"class", "timeline"}});
   const Element caption = figure.add("figcaption").write("What one of the four schedulers issues, by cycle:");
-  const Element drawing = figure.add("svg", {{"viewBox", fmt::format("0 0 {} {}", margin + shown_cycles * cycle_width + 14, bottom + 16)},
-                                             {"role", "img"}, {"aria-label", "Issue timeline"}});
+  const Element drawing =
+      figure.add("svg", {{"viewBox", fmt::format("0 0 {} {}", margin + shown_cycles * cycle_width + 14, bottom + 16)},
+                         {"role", "img"},
+                         {"aria-label", "Issue timeline"}});
   const auto x_of = [&](Cycle cycle) { return margin + static_cast<double>(cycle) * cycle_width; };
   for (Cycle cycle = 0; cycle <= shown_cycles; cycle += 32) {
     add_rule(drawing, x_of(cycle), 0, x_of(cycle), bottom);
@@ -93,8 +99,12 @@ void draw_timeline(Element parent, const Function& function, const LoopExplanati
     const Instruction& instruction = function.instructions[step.id];
     const unsigned row = issue.warp / schedulers_per_sm;
     families.insert(family_of(step.unit));
-    drawing.add("rect", {{"class", family_of(step.unit)}, {"x", x_of(issue.cycle - start)}, {"y", row * row_height + 2},
-                         {"width", cycle_width - 0.5}, {"height", row_height - 2}})
+    drawing
+        .add("rect", {{"class", family_of(step.unit)},
+                      {"x", x_of(issue.cycle - start)},
+                      {"y", row * row_height + 2},
+                      {"width", cycle_width - 0.5},
+                      {"height", row_height - 2}})
         .add("title")
         .write(fmt::format("{:04x} {}", instruction.offset, instruction.text));
   }

@@ -9,10 +9,12 @@ namespace sassert {
 namespace {
 
 // A label is written once, beside its first line.
-std::string labelled(std::string_view indent, std::string_view label, const std::vector<std::string>& lines, const Style& style) {
+std::string labelled(std::string_view indent, std::string_view label, const std::vector<std::string>& lines,
+                     const Style& style) {
   std::string text;
   for (const std::string& line : lines)
-    text += fmt::format("{}{}{}\n", indent, style(Tone::faint, fmt::format("{:<12}", text.empty() ? label : "")), printable(line));
+    text += fmt::format("{}{}{}\n", indent, style(Tone::faint, fmt::format("{:<12}", text.empty() ? label : "")),
+                        printable(line));
   return text;
 }
 
@@ -43,7 +45,8 @@ std::vector<std::string> whole_listing(const Function& function, const LoopExpla
   for (size_t place = 0; place < loop.iteration.steps.size(); ++place) {
     const unsigned wait = loop.prediction.lone_gaps[place] - 1;
     TableRow& row = rows.emplace_back(instruction_row(function, loop.iteration.steps[place].id));
-    row.insert(row.begin(), {std::ranges::binary_search(loop.prediction.chain.steps, place) ? "*" : "", wait == 0 ? "" : std::to_string(wait)});
+    row.insert(row.begin(), {std::ranges::binary_search(loop.prediction.chain.steps, place) ? "*" : "",
+                             wait == 0 ? "" : std::to_string(wait)});
   }
   return aligned_lines(rows, ">><<<");
 }
@@ -52,7 +55,8 @@ std::string pressures_in_words(const Prediction& prediction) {
   std::vector<std::string> shares;
   for (const PipePressure& pressure : prediction.pressures) {
     if (shares.empty() || pressure.cycles >= 0.05 * prediction.pace.cycles)
-      shares.push_back(fmt::format("{} {}", to_string(pressure.resource), percent_of(pressure.cycles, prediction.pace.cycles)));
+      shares.push_back(
+          fmt::format("{} {}", to_string(pressure.resource), percent_of(pressure.cycles, prediction.pace.cycles)));
   }
   if (prediction.pace.port_stalls >= 0.05 * prediction.pace.cycles)
     shares.push_back("register-bank stalls " + percent_of(prediction.pace.port_stalls, prediction.pace.cycles));
@@ -62,9 +66,12 @@ std::string pressures_in_words(const Prediction& prediction) {
 std::string loop_as_text(const Explained& explained, const LoopExplanation& loop, const Style& style) {
   const std::string heading = printable(loop_heading(explained, loop));
   if (!loop.has_answer())
-    return fmt::format("\n  {}: {} {}\n", heading, style(Tone::warning, "no prediction:"), printable(loop.iteration.obstacle));
+    return fmt::format("\n  {}: {} {}\n", heading, style(Tone::warning, "no prediction:"),
+                       printable(loop.iteration.obstacle));
   std::string text = fmt::format("\n  {}: {}\n", heading, style(Tone::strong, cycles_in_words(loop)));
-  const auto add = [&](std::string_view label, const std::vector<std::string>& lines) { text += labelled("    ", label, lines, style); };
+  const auto add = [&](std::string_view label, const std::vector<std::string>& lines) {
+    text += labelled("    ", label, lines, style);
+  };
   const Bottleneck bottleneck = loop.prediction.bottleneck;
   add("rate", {rate_in_words(explained, loop)});
   add("bottleneck", {fmt::format("{}: {}", to_string(bottleneck), bottleneck_in_words(explained, loop))});

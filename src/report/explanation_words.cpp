@@ -16,7 +16,8 @@ std::string resident_in_words(const Explained& explained) {
   switch (placement.basis) {
     case Placement::Basis::asked: return warps;
     case Placement::Basis::grid:
-      return fmt::format("{}: the grid has {} for {}", warps, counted(launch.grid, "block"), counted(launch.gpu.sms, "SM"));
+      return fmt::format("{}: the grid has {} for {}", warps, counted(launch.grid, "block"),
+                         counted(launch.gpu.sms, "SM"));
     case Placement::Basis::occupancy:
       return launch.grid != 0 ? warps : warps + ", if the grid fills the GPU (--grid, --warps)";
     case Placement::Basis::guess: return warps + ", which is a guess (--warps)";
@@ -27,14 +28,16 @@ std::string resident_in_words(const Explained& explained) {
 std::string occupancy_in_words(const Explained& explained, const Occupancy& occupancy) {
   const Explanation& explanation = explained.explanation;
   std::string text = to_string(occupancy);
-  for (const Occupancy& better : explanation.placement.improvements) text += "; " + describe_improvement(occupancy, better);
+  for (const Occupancy& better : explanation.placement.improvements)
+    text += "; " + describe_improvement(occupancy, better);
   return text;
 }
 
 std::string speed_in_words(const Explained& explained, const Rate& rate, double per_cycle) {
   const std::optional<double> speed = per_second(explained, per_cycle);
   if (!speed)
-    return fmt::format("{} {} per clock per SM", figure_in_words(per_cycle), rate.kind ? "operations" : "thread iterations");
+    return fmt::format("{} {} per clock per SM", figure_in_words(per_cycle),
+                       rate.kind ? "operations" : "thread iterations");
   if (!rate.kind) return fmt::format("{} billion thread iterations a second", figure_in_words(*speed / 1e9));
   return fmt::format("{} {}", figure_in_words(*speed / 1e12), rate.kind == Arithmetic::tensor ? "TOP/s" : "TFLOP/s");
 }
@@ -43,12 +46,13 @@ std::string speed_in_words(const Explained& explained, const Rate& rate, double 
 std::string links_in_words(const Function& function, const LoopExplanation& loop) {
   const std::vector<size_t>& links = loop.prediction.chain.steps;
   const auto opcode = [&](size_t step) { return function.instructions[loop.iteration.steps[step].id].opcode; };
-  const bool are_alike = links.size() > 1 && std::ranges::all_of(links, [&](size_t step) { return opcode(step) == opcode(links[0]); });
+  const bool are_alike =
+      links.size() > 1 && std::ranges::all_of(links, [&](size_t step) { return opcode(step) == opcode(links[0]); });
   return are_alike ? fmt::format("{} {}", links.size(), opcode(links[0])) : counted(links.size(), "instruction");
 }
 
 // What stands between this launch and so many warps.
-std::string way_to_warps(const Explained& explained, unsigned warps) {
+std::string way_to_warps(const Explained& explained, const LoopExplanation& loop, unsigned warps) {
   const Placement& placement = explained.explanation.placement;
   const LaunchShape& launch = explained.request.launch;
   const Capacity& capacity = *capacity_of(placement.sm);
@@ -57,13 +61,16 @@ std::string way_to_warps(const Explained& explained, unsigned warps) {
   if (fewer.registers != explained.function.info.resources.registers)
     return fmt::format(" (that needs {} registers or fewer)", fewer.registers.value_or(0));
   if (placement.occupancy && placement.occupancy->warps() < warps) return " (that needs a higher occupancy)";
-  if (placement.basis != Placement::Basis::grid) return "";
+  const bool keeps_blocks = loop.iteration.unknowns.contains(Unknown::barriers);
+  if (placement.basis != Placement::Basis::grid) return keeps_blocks ? " (in more blocks of the same size)" : "";
   const unsigned blocks = placement.residents.warps / placement.block_warps;
   const unsigned threads = (warps + blocks - 1) / blocks * warp_threads;
   const unsigned bound = explained.function.info.resources.max_threads.value_or(0);
-  const std::string grid = fmt::format("a grid of {}", (warps + placement.block_warps - 1) / placement.block_warps * launch.gpu.sms);
-  return threads > (bound == 0 ? most_block_threads : bound) ? fmt::format(" ({})", grid)
-                                                             : fmt::format(" ({} threads a block, or {})", threads, grid);
+  const std::string grid =
+      fmt::format("a grid of {}", (warps + placement.block_warps - 1) / placement.block_warps * launch.gpu.sms);
+  return keeps_blocks || threads > (bound == 0 ? most_block_threads : bound)
+             ? fmt::format(" ({})", grid)
+             : fmt::format(" ({} threads a block, or {})", threads, grid);
 }
 
 void add_path(std::vector<std::string>& assumptions, const Explained& explained, const Path& path) {
@@ -75,7 +82,8 @@ void add_path(std::vector<std::string>& assumptions, const Explained& explained,
     assumptions.push_back(fmt::format("the way at {} more (--listing shows them)", path.choices.size() - shown));
   if (shown > 0) assumptions.emplace_back("every thread takes that path (--taken, --not-taken)");
   for (const InstructionId header : path.inner_loops) {
-    assumptions.push_back(fmt::format("the loop at {:04x} makes {} (--trips)", explained.function.instructions[header].offset,
+    assumptions.push_back(fmt::format("the loop at {:04x} makes {} (--trips)",
+                                      explained.function.instructions[header].offset,
                                       counted(explained.request.assumptions.inner_trips, "trip")));
   }
 }
@@ -83,11 +91,14 @@ void add_path(std::vector<std::string>& assumptions, const Explained& explained,
 std::string level_in_words(const Explained& explained) {
   const MemoryLevel level = explained.request.assumptions.memory;
   if (level != MemoryLevel::dram)
-    return level == MemoryLevel::l1 ? "global loads hit L1, or L2 if they bypass it (--memory)" : "global loads hit L2 (--memory)";
+    return level == MemoryLevel::l1 ? "global loads hit L1, or L2 if they bypass it (--memory)"
+                                    : "global loads hit L2 (--memory)";
   const GpuModel* source = bandwidth_source(explained.explanation.placement.sm, explained.request.launch.gpu);
-  return source == nullptr ? "global accesses go to DRAM, whose bandwidth is no limit (--memory, --gpu)"
-                           : fmt::format("global accesses go to DRAM, of which each SM has its share on the {}: {} GB/s in all (--memory)",
-                                         source->name, source->dram_gb_per_s);
+  return source == nullptr
+             ? "global accesses go to DRAM, whose bandwidth is no limit (--memory, --gpu)"
+             : fmt::format(
+                   "global accesses go to DRAM, of which each SM has its share on the {}: {} GB/s in all (--memory)",
+                   source->name, source->dram_gb_per_s);
 }
 
 std::string unknown_in_words(const Explained& explained, Unknown unknown) {
@@ -100,13 +111,16 @@ std::string unknown_in_words(const Explained& explained, Unknown unknown) {
                                  : fmt::format("global accesses have a stride of {} (--stride)", assumed.stride);
     case Unknown::generic_addresses: return "generic addresses are global";
     case Unknown::shared_addresses:
-      return assumed.bank_conflicts == 1 ? "shared memory has no bank conflicts (--bank-conflicts)"
-                                         : fmt::format("shared accesses conflict {} ways (--bank-conflicts)", assumed.bank_conflicts);
-    case Unknown::shared_by_neighbours: return "blockDim.x is a multiple of 4, so that neighbouring lanes share wide loads";
+      return assumed.bank_conflicts == 1
+                 ? "shared memory has no bank conflicts (--bank-conflicts)"
+                 : fmt::format("shared accesses conflict {} ways (--bank-conflicts)", assumed.bank_conflicts);
+    case Unknown::shared_by_neighbours:
+      return "blockDim.x is a multiple of 4, so that neighbouring lanes share wide loads";
     case Unknown::local_memory: return "local memory stays in L1";
     case Unknown::constant_addresses: return "all lanes of a warp read the same constant";
     case Unknown::barriers:
-      return fmt::format("a barrier joins {} (--block)", counted(explained.explanation.placement.residents.warps_per_block, "warp"));
+      return fmt::format("a barrier joins {} (--block)",
+                         counted(explained.explanation.placement.residents.warps_per_block, "warp"));
   }
   return {};
 }
@@ -119,7 +133,8 @@ std::vector<Remark> launch_remarks(const Explained& explained) {
   const GpuModel& gpu = explained.request.launch.gpu;
   std::vector<Remark> remarks;
   if (gpu.sms != 0) {
-    remarks.push_back({"GPU", fmt::format("{}{}sm_{}, {}{}", gpu.name, gpu.name.empty() ? "" : ": ", placement.sm, counted(gpu.sms, "SM"),
+    remarks.push_back({"GPU", fmt::format("{}{}sm_{}, {}{}", gpu.name, gpu.name.empty() ? "" : ": ", placement.sm,
+                                          counted(gpu.sms, "SM"),
                                           gpu.clock_mhz > 0 ? fmt::format(" at {} MHz", gpu.clock_mhz) : "")});
   }
   if (placement.occupancy) remarks.push_back({"occupancy", occupancy_in_words(explained, *placement.occupancy)});
@@ -132,8 +147,10 @@ std::vector<Remark> launch_remarks(const Explained& explained) {
   if (std::ranges::none_of(explanation.loops, &LoopExplanation::has_answer)) return remarks;
   remarks.push_back({"resident", resident_in_words(explained)});
   if (!explanation.is_validated) {
-    remarks.push_back({"model", fmt::format("not validated on sm_{} hardware: it has NVIDIA's documented rates, and Hopper's "
-                                            "latencies", placement.sm)});
+    remarks.push_back(
+        {"model", fmt::format("not validated on sm_{} hardware: it has NVIDIA's documented rates, and Hopper's "
+                              "latencies",
+                              placement.sm)});
   }
   return remarks;
 }
@@ -171,15 +188,18 @@ std::string bottleneck_in_words(const Explained& explained, const LoopExplanatio
   const std::string too_few = fmt::format("and {} per scheduler cannot fill the waits", counted(warps, "warp"));
   const Bottleneck bottleneck = prediction.bottleneck;
   if (bottleneck.is_latency()) {
-    return fmt::format("a chain of {} takes {} cycles{}, {}", links_in_words(explained.function, loop), prediction.chain.cycles,
+    return fmt::format("a chain of {} takes {} cycles{}, {}", links_in_words(explained.function, loop),
+                       prediction.chain.cycles,
                        prediction.chain.is_carried ? " and runs on into the next iteration" : "", too_few);
   }
   if (bottleneck.kind == Bottleneck::Kind::barriers)
-    return fmt::format("warps wait for each other; without barriers it would take {:.0f} cycles", prediction.without_barriers);
+    return fmt::format("warps wait for each other; without barriers it would take {:.0f} cycles",
+                       prediction.without_barriers);
   if (bottleneck.kind == Bottleneck::Kind::branches)
     return "a warp stands still for each branch and its condition, " + too_few;
   if (bottleneck.resource == Resource::banks)
-    return fmt::format("operands in the same bank hold up the scheduler for {:.0f} cycles", prediction.pace.port_stalls);
+    return fmt::format("operands in the same bank hold up the scheduler for {:.0f} cycles",
+                       prediction.pace.port_stalls);
   const double busy = std::ranges::find(prediction.pressures, bottleneck.resource, &PipePressure::resource)->cycles;
   return fmt::format("busy for {:.0f} of the {:.0f} cycles", std::min(busy, cycles), cycles);
 }
@@ -188,11 +208,14 @@ std::string cure_in_words(const Explained& explained, const LoopExplanation& loo
   constexpr std::string_view numbers[] = {"", "one", "two", "three", "four", "five", "six", "seven", "eight"};
   const Resource full = loop.prediction.bottleneck.resource;
   switch (cure.kind) {
-    case Cure::Kind::more_warps: return fmt::format("{} warps per SM{}", cure.amount, way_to_warps(explained, cure.amount));
-    case Cure::Kind::more_chains: return fmt::format("{} independent chains in each thread, for each one now", numbers[cure.amount]);
+    case Cure::Kind::more_warps:
+      return fmt::format("{} warps per SM{}", cure.amount, way_to_warps(explained, loop, cure.amount));
+    case Cure::Kind::more_chains:
+      return fmt::format("{} independent chains in each thread, for each one now", numbers[cure.amount]);
     case Cure::Kind::unrolling: return "unrolling, to spare the branch";
     case Cure::Kind::no_barriers: return "fewer barriers";
-    case Cure::Kind::no_port_stalls: return "fewer distinct registers in each instruction, or more that the next one reuses";
+    case Cure::Kind::no_port_stalls:
+      return "fewer distinct registers in each instruction, or more that the next one reuses";
     case Cure::Kind::less_pressure:
       return full == Resource::issue   ? "fewer instructions"
              : full == Resource::fetch ? "less unrolling, so that the code fits its cache"
@@ -204,8 +227,9 @@ std::string cure_in_words(const Explained& explained, const LoopExplanation& loo
 std::vector<std::string> cures_in_words(const Explained& explained, const LoopExplanation& loop) {
   std::vector<std::string> lines;
   for (const Cure& cure : loop.cures) {
-    std::string& line = lines.emplace_back(fmt::format("{}: {}{:.{}f}x", cure_in_words(explained, loop, cure),
-                                                       cure.is_bound() ? "up to " : "", cure.gain, cure.gain < 2 ? 2 : 1));
+    std::string& line =
+        lines.emplace_back(fmt::format("{}: {}{:.{}f}x", cure_in_words(explained, loop, cure),
+                                       cure.is_bound() ? "up to " : "", cure.gain, cure.gain < 2 ? 2 : 1));
     if (!cure.is_bound() && per_second(explained, 1))
       line += ", to " + speed_in_words(explained, loop.rate, loop.rate.per_cycle * cure.gain);
   }
@@ -224,8 +248,10 @@ std::vector<std::string> assumptions_in_words(const Explained& explained, const 
 }
 
 std::string_view to_string(std::optional<Arithmetic> kind) {
-  constexpr Named<Arithmetic> names[] = {
-      {"FP32", Arithmetic::fp32}, {"FP64", Arithmetic::fp64}, {"FP16", Arithmetic::fp16}, {"tensor cores", Arithmetic::tensor}};
+  constexpr Named<Arithmetic> names[] = {{"FP32", Arithmetic::fp32},
+                                         {"FP64", Arithmetic::fp64},
+                                         {"FP16", Arithmetic::fp16},
+                                         {"tensor cores", Arithmetic::tensor}};
   return kind ? name_of(names, *kind) : "iterations";
 }
 
@@ -234,6 +260,8 @@ std::optional<double> per_second(const Explained& explained, double per_cycle) {
   return gpu.sms == 0 || gpu.clock_mhz == 0 ? std::nullopt : std::optional(per_cycle * gpu.sms * gpu.clock_mhz * 1e6);
 }
 
-std::string percent_of(double part, double whole) { return fmt::format("{:.0f}%", std::min(100 * part / whole, 100.0)); }
+std::string percent_of(double part, double whole) {
+  return fmt::format("{:.0f}%", std::min(100 * part / whole, 100.0));
+}
 
 }  // namespace sassert

@@ -22,7 +22,13 @@ target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE sassert_report GTest::gmock_main rapidcheck)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1 --gtest_filter=-OccupancyOracle.*)
+# This one compares with the toolkit's cuda_occupancy.h, and stands alone so that CTest can show it as skipped.
+if(SASSERT_CUDA_INCLUDE)
+  target_include_directories(unit_tests SYSTEM PRIVATE ${SASSERT_CUDA_INCLUDE})
+endif()
+add_test(NAME unit.occupancy COMMAND unit_tests --gtest_filter=OccupancyOracle.*)
+set_tests_properties(unit.occupancy PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 
 # These run the program on what nvcc compiles. A file in which any test was skipped shows as skipped.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)

@@ -21,6 +21,8 @@ def measure(folder: Path) -> list[suite.Measurement]:
                 function = gpu.kernel((folder / f"{name}.cubin").read_bytes(), kernel)
             else:
                 function = gpu.kernel(assembler.cubin(written[kernel]), "frame")
+            if kernel.startswith("stall_"):
+                print(f"{kernel}: warps 0, 4, ... 28 finish in cycles {gpu.stops(function, 32, 100)[::4]}")
             for warps in suite.WARPS:
                 cycles = gpu.cycles_per_iteration(function, warps)
                 measurements.append(suite.Measurement(name, kernel, suite.digest_of(listing), warps, cycles))

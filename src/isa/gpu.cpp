@@ -9,7 +9,7 @@
 namespace sassert {
 namespace {
 
-// Sources: NVIDIA's data sheets and architecture white papers. The clocks of the H100 and H200 are what they report.
+// NVIDIA's published specifications. The clocks of the H100 and H200 are what they report.
 // A bare name is the SXM module. The first of each architecture stands for it.
 // clang-format off
 constexpr GpuModel gpu_rows[] = {
@@ -30,7 +30,6 @@ constexpr GpuModel gpu_rows[] = {
     {"RTX 3090",      86,  82, 1695,  936, true},
     {"RTX 3090 Ti",   86,  84, 1860, 1008, true},
     {"L40S",          89, 142, 2520,  864},
-    {"L40",           89, 142, 2490,  864, true},
     {"L4",            89,  58, 2040,  300},
     {"RTX 6000 Ada",  89, 142, 2505,  960},
     {"RTX 4060",      89,  24, 2460,  272, true},
@@ -53,7 +52,7 @@ constexpr Named<std::string_view> other_gpu_names[] = {
     {"v100pcie32gb", "v100pcie"}, {"a100sxm", "a100"},          {"a10080gb", "a100"},
     {"a100sxm480gb", "a100"},     {"a100sxm440gb", "a10040gb"}, {"a100pcie40gb", "a10040gb"},
     {"a10080gbpcie", "a100pcie"}, {"h100sxm", "h100"},          {"h100sxm5", "h100"},
-    {"h10080gbhbm3", "h100"},     {"h200sxm", "h200"}};
+    {"h10080gbhbm3", "h100"},     {"h200sxm", "h200"},          {"pro6000blackwellworkstationedition", "pro6000"}};
 
 std::string gpu_key(std::string_view name) {
   std::string key;

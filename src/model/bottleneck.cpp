@@ -51,9 +51,12 @@ Cause longest_wait(const Function& function, const Iteration& iteration, const P
     const unsigned ordered = std::min<unsigned>(gap, before.gap);
     const bool is_memory = gap > ordered && (before.unit == Unit::await || waits_for_memory(function, steps, place));
     if (before.unit == Unit::barrier) continue;
-    // A stall before a branch is for its condition.
-    waits[before.unit == Unit::branch || steps[place].unit == Unit::branch ? Cause::branches : Cause::chain] +=
-        ordered - 1;
+    // Before a branch, what a stall has beyond the usual latency is for the condition.
+    const unsigned for_result = before.unit == Unit::branch         ? 1
+                                : steps[place].unit == Unit::branch ? std::clamp<unsigned>(before.latency, 1, ordered)
+                                                                    : ordered;
+    waits[Cause::chain] += for_result - 1;
+    waits[Cause::branches] += ordered - for_result;
     waits[is_memory ? Cause::memory_latency : Cause::chain] += gap - ordered;
   }
   if (prediction.without_barriers > 0) waits[Cause::barriers] = prediction.pace.cycles - prediction.without_barriers;

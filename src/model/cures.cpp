@@ -62,15 +62,16 @@ class CureFinder {
     }
     add(cure);
     // Chains overlap only within a scheduler, so they do nothing for one that has no warp.
-    add_chains(std::min((cure.amount - 1) / std::max(warps, schedulers_per_sm) + 1, 8U));
+    add_chains(std::min((cure.amount - 1) / std::max(warps, schedulers_per_sm) + 1, 8U), cure);
   }
 
   // A scheduler overlaps a thread's independent chains much as it does those of several warps.
-  void add_chains(unsigned chains) {
+  void add_chains(unsigned chains, Cure by_warps = {}) {
     if (chains < 2 || !now_.bottleneck.is_latency()) return;
     const Residents residents = now_.residents;
     const unsigned padded = (residents.warps + schedulers_per_sm - 1) / schedulers_per_sm * schedulers_per_sm;
-    const double gain = gain_with({.warps = padded * chains, .warps_per_block = residents.warps_per_block * chains});
+    const Residents alike{.warps = padded * chains, .warps_per_block = residents.warps_per_block * chains};
+    const double gain = alike.warps == by_warps.amount ? by_warps.gain : gain_with(alike);
     add({.kind = Cure::Kind::more_chains, .amount = chains, .gain = gain * residents.warps / padded});
   }
 

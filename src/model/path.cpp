@@ -42,7 +42,7 @@ class PathChooser {
   Path choose(LoopId loop) {
     if (!graph_.doubt().empty()) return {.obstacle = graph_.doubt()};
     follow(loop, loops_.all()[loop].header);
-    if (!path_.obstacle.empty()) return {.obstacle = path_.obstacle};
+    if (!path_.obstacle.empty()) return {.obstacle = path_.obstacle, .needs_trips = path_.needs_trips};
     sort_unique(path_.inner_loops);
     return std::move(path_);
   }
@@ -189,6 +189,7 @@ class PathChooser {
   void add_trips(LoopId inner, BlockId header) {
     const InstructionId first = graph_.block(header).begin;
     if (assumptions_.inner_trips == 0) {
+      path_.needs_trips = true;
       return obstruct(fmt::format("it holds the loop at {:04x}, and the binary does not say how often that runs",
                                   analysis_.instruction(first).offset));
     }

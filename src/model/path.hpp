@@ -23,6 +23,7 @@ struct Path {
   std::vector<Choice> choices;
   std::vector<InstructionId> inner_loops;  // their first instructions
   std::string obstacle;                    // why there is no path; empty if there is one
+  bool needs_trips = false;                // that is the obstacle
 };
 
 // The longest way round the loop, but past the slow paths of NVIDIA's math routines and the code for diverged warps.

@@ -36,6 +36,7 @@ struct Scheduler {
   size_t current = 0;
   unsigned run = 0;  // instructions in a row from the current warp
   bool has_yielded = false;
+  unsigned at_barrier = 0;  // warps that wait for others to arrive
   Cycle port_stalls = 0;
   Pipes pipes;
   Ports ports;
@@ -50,12 +51,7 @@ unsigned schedulers_that_matter(const Iteration& iteration, Residents residents)
 class Simulator {
  public:
   Simulator(const Iteration& iteration, const SmTiming& timing, Residents residents, unsigned iterations)
-      : steps_(iteration.steps),
-        timing_(timing),
-        residents_(residents),
-        has_barriers_(iteration.unknowns.contains(Unknown::barriers)),
-        queues_(timing),
-        arrivals_(residents.warps) {
+      : steps_(iteration.steps), timing_(timing), residents_(residents), queues_(timing), arrivals_(residents.warps) {
     const unsigned count = schedulers_that_matter(iteration, residents);
     schedulers_.reserve(count);
     for (unsigned first = 0; first < count; ++first) {
@@ -77,7 +73,7 @@ class Simulator {
       const Cycle turn = first.now;
       while (choose(first)) {
         Warp& warp = first.warps[first.current];
-        if (first.now > turn && (has_barriers_ || serves_whole_sm(warp.next->resource))) break;
+        if (first.now > turn && (first.at_barrier > 0 || serves_whole_sm(warp.next->resource))) break;
         issue(first, warp);
       }
     }
@@ -107,7 +103,7 @@ class Simulator {
                              --place);
     const Cycle soonest = best / digit / digit;
     if (std::exchange(scheduler.now, soonest) < soonest) {
-      if (has_barriers_ || soonest >= never) return false;
+      if (scheduler.at_barrier > 0 || soonest >= never) return false;
       if (stays == soonest) return true;
     }
     const auto chosen = static_cast<size_t>(digit - 1 - best % digit);
@@ -164,7 +160,8 @@ class Simulator {
       if (step.is_async_copy) warp.copies_done = std::max(warp.copies_done, passage.done);
       count_on_scoreboards(warp, passage.read, passage.done);
     }
-    if (step.unit == Unit::barrier) arrive(warp, queues_.take_turn(step.resource, step.interval, now) + step.interval);
+    if (step.unit == Unit::barrier)
+      arrive(scheduler, warp, queues_.take_turn(step.resource, step.interval, now) + step.interval);
     if (step.unit == Unit::commit) count_on_scoreboards(warp, now, std::max(warp.copies_done, now + step.latency));
     if (step.unit == Unit::await) return std::max(now, warp.scoreboards[step.awaited].ago(step.pending + 1U));
     return step.unit == Unit::branch && step.interval > 0 ? queues_.take_turn(step.resource, step.interval, now) : now;
@@ -178,25 +175,27 @@ class Simulator {
     count(warp.next->schedule.write_scoreboard, written);
   }
 
-  void arrive(Warp& warp, Cycle counted) {
+  void arrive(Scheduler& own, Warp& warp, Cycle counted) {
     const unsigned size = residents_.warps_per_block;
     const unsigned block = warp.number / size;
     warp.barrier_release = never;
+    ++own.at_barrier;
     if (++arrivals_[block] < std::min(size, residents_.warps - block * size)) return;
     arrivals_[block] = 0;
     const Cycle release = counted + timing_.barrier_release;
     for (Scheduler& scheduler : schedulers_) {
       for (Warp& other : scheduler.warps) {
-        if (other.number / size == block) other.barrier_release = release;
+        if (other.number / size != block) continue;
+        other.barrier_release = release;
+        --scheduler.at_barrier;
+        scheduler.now = std::min(scheduler.now, release);
       }
-      scheduler.now = std::min(scheduler.now, release);
     }
   }
 
   const std::vector<Step>& steps_;
   const SmTiming& timing_;
   Residents residents_;
-  bool has_barriers_;
   std::vector<Scheduler> schedulers_;
   Queues queues_;
   std::vector<unsigned> arrivals_;  // by block
@@ -208,9 +207,10 @@ class Simulator {
 
 Pace simulate(const Iteration& iteration, const SmTiming& timing, Residents residents, Effort effort) {
   // Warps drift against each other for a while, so short loops get more iterations than long ones need.
-  const size_t issues = effort == Effort::full ? 128'000 : 32'000;
-  const auto many = static_cast<unsigned>(std::clamp<size_t>(issues / iteration.steps.size() / residents.warps, 6, 64));
-  const unsigned few = std::max(many / 5, 2U);
+  const bool is_full = effort == Effort::full;
+  const size_t affordable = (is_full ? 128'000 : 24'000) / iteration.steps.size() / residents.warps;
+  const auto many = static_cast<unsigned>(std::clamp<size_t>(affordable, is_full ? 6 : 3, 64));
+  const unsigned few = std::max(many / 5, is_full ? 2U : 1U);
   const Pace shorter = Simulator(iteration, timing, residents, few).run();
   const Pace longer = Simulator(iteration, timing, residents, many).run();
   return {.cycles = std::max((longer.cycles - shorter.cycles) / (many - few), iteration.fetch_cycles),

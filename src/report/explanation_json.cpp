@@ -37,7 +37,7 @@ Json loop_as_json(const Explained& explained, const LoopExplanation& loop) {
   Json json = {{"offset", explained.function.instructions[loop.header].offset},
                {"cycles_per_iteration", nullptr},
                {"bottleneck", nullptr},
-               {"reason", loop.has_answer() ? Json() : Json(loop.iteration.obstacle)}};
+               {"reason", loop.has_answer() ? Json() : Json(obstacle_in_words(loop))}};
   if (!loop.has_answer()) return json;
   const Prediction& prediction = loop.prediction;
   json["cycles_per_iteration"] = to_tenths(prediction.pace.cycles);

@@ -52,7 +52,7 @@ void add_loop(Element section, const Explained& explained, const LoopExplanation
   article.add("h3").write(loop_heading(explained, loop) + ": " +
                           (loop.has_answer() ? cycles_in_words(loop) : "no prediction"));
   const Element terms = article.add("dl");
-  if (!loop.has_answer()) return add_term(terms, "reason", {loop.iteration.obstacle});
+  if (!loop.has_answer()) return add_term(terms, "reason", {obstacle_in_words(loop)});
   add_term(terms, "rate", {rate_in_words(explained, loop)});
   add_term(terms, "bottleneck",
            {fmt::format("{}: {}", to_string(loop.prediction.bottleneck), bottleneck_in_words(explained, loop))});

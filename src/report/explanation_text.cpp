@@ -67,7 +67,7 @@ std::string loop_as_text(const Explained& explained, const LoopExplanation& loop
   const std::string heading = printable(loop_heading(explained, loop));
   if (!loop.has_answer())
     return fmt::format("\n  {}: {} {}\n", heading, style(Tone::warning, "no prediction:"),
-                       printable(loop.iteration.obstacle));
+                       printable(obstacle_in_words(loop)));
   std::string text = fmt::format("\n  {}: {}\n", heading, style(Tone::strong, cycles_in_words(loop)));
   const auto add = [&](std::string_view label, const std::vector<std::string>& lines) {
     text += labelled("    ", label, lines, style);

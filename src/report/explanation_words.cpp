@@ -143,6 +143,10 @@ std::vector<Remark> launch_remarks(const Explained& explained) {
     remarks.push_back({"assumes", fmt::format("{} threads a block (--block)", placement.occupancy->needs.threads)});
   if (placement.occupancy && explanation.lacks_dynamic_shared)
     remarks.push_back({"assumes", "no dynamic shared memory, though the kernel needs some (--dynamic-shared)"});
+  if (constexpr uint64_t without_asking = 49'152;
+      placement.occupancy && placement.occupancy->needs.shared > without_asking)
+    remarks.push_back(
+        {"assumes", "that cudaFuncAttributeMaxDynamicSharedMemorySize has been raised, as over 48 KiB needs"});
   if (!placement.obstacle.empty()) remarks.push_back({"cannot run", placement.obstacle});
   if (std::ranges::none_of(explanation.loops, &LoopExplanation::has_answer)) return remarks;
   remarks.push_back({"resident", resident_in_words(explained)});
@@ -161,6 +165,10 @@ std::string loop_heading(const Explained& explained, const LoopExplanation& loop
   return fmt::format("loop at {:04x}{}{}", explained.function.instructions[loop.header].offset,
                      source.empty() ? "" : fmt::format(" ({})", source),
                      loop.has_answer() ? ", " + counted(loop.iteration.steps.size(), "instruction") : "");
+}
+
+std::string obstacle_in_words(const LoopExplanation& loop) {
+  return loop.iteration.obstacle + (loop.path.needs_trips ? " (--trips)" : "");
 }
 
 std::string cycles_in_words(const LoopExplanation& loop) {

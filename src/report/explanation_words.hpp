@@ -16,6 +16,8 @@ std::vector<Remark> launch_remarks(const Explained& explained);
 
 // "loop at 00d0 (fadd.cu:9), 35 instructions"
 std::string loop_heading(const Explained& explained, const LoopExplanation& loop);
+// Why it has no answer.
+std::string obstacle_in_words(const LoopExplanation& loop);
 // "135 cycles per iteration at 4 warps per SM"
 std::string cycles_in_words(const LoopExplanation& loop);
 // "4.22 TFLOP/s in FP32, 24% of the 17.8 that these instructions could reach"

@@ -27,6 +27,10 @@ def tool(name, arch=90):
     return own if own.exists() else Path(shutil.which(name) or toolkit / "bin" / name)
 
 
+LIBRARIES = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
+CURAND = LIBRARIES / "libcurand.so"
+
+
 def nvidia(name, *arguments, arch=90):
     environment = {**os.environ, "NVDISASM_PATH": str(tool("nvdisasm", arch).parent)}
     command = [tool(name, arch), *map(str, arguments)]
@@ -84,6 +88,16 @@ class Workshop:
 
     def shown_functions(self, *arguments):
         return shown_functions(self.kernels("show", *arguments))
+
+
+def dom_of(shop, page):
+    """The page as a browser has built it."""
+    # Chromium's sandbox does not start as root, which is what containers run as.
+    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    command = ["chromium", *options, f"--user-data-dir={shop.folder / 'chromium'}", "--dump-dom", page.as_uri()]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+    assert result.stdout, result.stderr
+    return result.stdout
 
 
 def by_form(result):

@@ -1,20 +1,16 @@
 """A sample of `./dev conformance`, and proof that it can fail."""
 
-import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from harness import ROOT, SASSERT, STORE, assert_exit, nvidia
+from harness import CURAND, LIBRARIES, ROOT, SASSERT, STORE, assert_exit, nvidia
 
 from conformance.life_ranges import OPTIONS, read_life_ranges
 from conformance.registers import compare_registers
 from conformance.text import compare_text, cuobjdump_functions
 
-LIBRARIES = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
-CURAND = LIBRARIES / "libcurand.so"
 CUBLAS = LIBRARIES / "libcublas.so"
 SOURCE = "__global__ void k(double* p) { p[1] = p[threadIdx.x] * p[2]; }"
 

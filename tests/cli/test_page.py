@@ -4,10 +4,9 @@ import html
 import json
 import re
 import shutil
-import subprocess
 
 import pytest
-from harness import assert_exit
+from harness import assert_exit, dom_of
 
 pytestmark = pytest.mark.skipif(shutil.which("chromium") is None, reason="there is no Chromium")
 
@@ -72,12 +71,8 @@ def browse(shop, arguments, status, steps):
     script = f"<script>{{{DRIVER}{steps}\nreport.textContent ||= JSON.stringify(seen);}}</script>"
     driven = page.with_suffix(".driven.html")
     driven.write_bytes(page.read_bytes() + script.encode())
-    # Chromium's sandbox does not start as root, which is what containers run as.
-    options = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-    command = ["chromium", *options, f"--user-data-dir={shop.folder / 'chromium'}", "--dump-dom", driven.as_uri()]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
-    report = re.search("<samp>(.+)</samp>", result.stdout)
-    assert report, result.stderr
+    report = re.search("<samp>(.+)</samp>", dom_of(shop, driven))
+    assert report
     seen = json.loads(html.unescape(report[1]))
     assert "error" not in seen, seen["error"]
     return seen

@@ -13,6 +13,7 @@
 #include "profile/ncu_csv.hpp"
 #include "profile/stored.hpp"
 #include "report/drawing.hpp"
+#include "report/explanation.hpp"
 #include "report/findings.hpp"
 #include "report/runs.hpp"
 #include "sass/listing.hpp"
@@ -121,6 +122,10 @@ void listing(std::string_view bytes) {
       listing_as_json(shown, nullptr);
       drawing_cluster(shown, "f", Notation::dot);
       describe_code(subject, whole);
+      const ExplainRequest request{.launch = {.warps = 5}, .assumptions = {.inner_trips = 2}, .draws = true};
+      const Explanation explanation = explain(subject, request);
+      explanation_as_text({.function = function, .request = request, .explanation = explanation}, Style());
+      explanation_as_html({.function = function, .request = request, .explanation = explanation});
       run_check(spec, function);
     }
   });

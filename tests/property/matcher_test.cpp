@@ -16,9 +16,9 @@ int linked_line(const Program& pattern, size_t line, int reg) {
   return -1;
 }
 
-bool fits_pasted(const Program& pattern, size_t line, const Step& step,
+bool fits_pasted(const Program& pattern, size_t line, const ProgramStep& step,
                  const std::array<std::set<int>, register_count>& held) {
-  const Step& wanted = pattern[line];
+  const ProgramStep& wanted = pattern[line];
   if (wanted.kind != step.kind) return false;
   for (size_t i = 0; i < wanted.sources.size(); ++i) {
     const int source = linked_line(pattern, line, wanted.sources[i]);
@@ -41,10 +41,11 @@ bool has_pasted_path(const Program& program, const Program& pattern, bool adjace
     if (!seen.insert(state).second) continue;
     for (const bool takes : {true, false}) {
       auto [at, taken, held] = state;
-      const Step& step = program[at];
+      const ProgramStep& step = program[at];
       if (takes ? contains(taken, at) || !fits_pasted(pattern, taken.size(), step, held) : adjacent) continue;
       if (step.writes())
-        held[step.result] = step.kind == Step::Kind::move && !step.guarded ? held[step.sources[0]] : std::set<int>();
+        held[step.result] =
+            step.kind == ProgramStep::Kind::move && !step.guarded ? held[step.sources[0]] : std::set<int>();
       if (takes && step.writes()) held[step.result].insert(static_cast<int>(taken.size()));
       if (takes) taken.push_back(at);
       if (taken.size() == pattern.size()) return true;
@@ -65,8 +66,8 @@ std::map<std::pair<int, int>, std::set<int>> reaching_writers(const Program& pro
     for (int reg = 0; reg < register_count; ++reg) {
       if (held[reg] >= 0) writers[{at, reg}].insert(held[reg]);
     }
-    const Step& step = program[at];
-    if (step.writes()) held[step.result] = step.kind == Step::Kind::move ? held[step.sources[0]] : at;
+    const ProgramStep& step = program[at];
+    if (step.writes()) held[step.result] = step.kind == ProgramStep::Kind::move ? held[step.sources[0]] : at;
     for (const int next : successors_of(program, at)) pending.emplace_back(next, held);
   }
   return writers;
@@ -74,7 +75,7 @@ std::map<std::pair<int, int>, std::set<int>> reaching_writers(const Program& pro
 
 Program draw_pattern() {
   Program pattern(static_cast<size_t>(1 + draw(4)));
-  for (Step& line : pattern) line = draw_step(5);
+  for (ProgramStep& line : pattern) line = draw_step(5);
   return pattern;
 }
 
@@ -106,8 +107,8 @@ TEST(Property, PastedLinksAgreeWithBruteForce) {
   for_many_cases(1500, [&] {
     const Program program = draw_program(true);
     Program pattern = draw(2) == 0 ? draw_pattern() : draw_walk(program, true);
-    for (Step& line : pattern) line.guarded = false;
-    std::erase_if(pattern, [](const Step& line) { return line.kind == Step::Kind::branch; });
+    for (ProgramStep& line : pattern) line.guarded = false;
+    std::erase_if(pattern, [](const ProgramStep& line) { return line.kind == ProgramStep::Kind::branch; });
     RC_PRE(!pattern.empty());
     const bool adjacent = draw(4) == 0;
     const std::string check = fmt::format("expect {}{{ {} }}", adjacent ? "adjacent " : "", lines_of(pattern));
@@ -124,9 +125,9 @@ TEST(Property, NamedLinksAgreeWithBruteForce) {
   std::map<std::string, int> verdicts;
   for_many_cases(1500, [&] {
     const Program program = draw_program(false);
-    const Step writer = draw_step(3);
-    Step reader = draw_step(5);
-    RC_PRE(!reader.sources.empty() && reader.kind != Step::Kind::move);
+    const ProgramStep writer = draw_step(3);
+    ProgramStep reader = draw_step(5);
+    RC_PRE(!reader.sources.empty() && reader.kind != ProgramStep::Kind::move);
     const int place = draw(static_cast<int>(reader.sources.size()));
     const std::string check =
         fmt::format("expect unordered {{ {}; {} }}", spell(writer, [](int at) { return at < 0 ? "$x" : "_"; }),
@@ -179,7 +180,7 @@ TEST(Property, BreakingALinkFailsTheMatch) {
     std::string damaged;
     for (size_t line = 0; line < chain.size(); ++line) {
       Program filler(static_cast<size_t>(draw(3)));
-      for (Step& step : filler) step = draw_step(5);
+      for (ProgramStep& step : filler) step = draw_step(5);
       std::string text = chain[line];
       if (line == broken && overwrites)
         text = fmt::format("{}S2R {}, SR_TID.X; {}", draw_from({"", "@P1 "}), source, text);

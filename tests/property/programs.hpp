@@ -27,7 +27,7 @@ void for_many_cases(int cases, const Property& property) {
 }
 
 // An instruction simple enough to be run by hand.
-struct Step {
+struct ProgramStep {
   enum class Kind : uint8_t { load, add, multiply, move, store, branch };
 
   Kind kind = Kind::load;
@@ -39,16 +39,18 @@ struct Step {
   bool writes() const { return kind != Kind::store && kind != Kind::branch; }
 };
 
-using Program = std::vector<Step>;
+using Program = std::vector<ProgramStep>;
 using Names = std::vector<int>;
 
 inline constexpr int register_count = 4;
 inline const Names usual_names = {2, 3, 4, 5};
 
-inline Step draw_step(int kinds) {
-  Step step{.kind = static_cast<Step::Kind>(draw(kinds)), .result = draw(register_count)};
-  const bool is_arithmetic = step.kind == Step::Kind::add || step.kind == Step::Kind::multiply;
-  step.sources.resize(is_arithmetic ? 2 : step.kind == Step::Kind::move || step.kind == Step::Kind::store ? 1 : 0);
+inline ProgramStep draw_step(int kinds) {
+  ProgramStep step{.kind = static_cast<ProgramStep::Kind>(draw(kinds)), .result = draw(register_count)};
+  const bool is_arithmetic = step.kind == ProgramStep::Kind::add || step.kind == ProgramStep::Kind::multiply;
+  step.sources.resize(is_arithmetic                                                                   ? 2
+                      : step.kind == ProgramStep::Kind::move || step.kind == ProgramStep::Kind::store ? 1
+                                                                                                      : 0);
   for (int& source : step.sources) source = draw(register_count);
   return step;
 }
@@ -56,9 +58,9 @@ inline Step draw_step(int kinds) {
 // Every branch is conditional, so that all of it can be reached. An EXIT follows the last step.
 inline Program draw_program(bool with_guards) {
   Program program(static_cast<size_t>(3 + draw(10)));
-  for (Step& step : program) {
+  for (ProgramStep& step : program) {
     step = draw_step(6);
-    step.guarded = step.kind == Step::Kind::branch || (with_guards && draw(5) == 0);
+    step.guarded = step.kind == ProgramStep::Kind::branch || (with_guards && draw(5) == 0);
     step.target = draw(static_cast<int>(program.size()) + 1);
   }
   return program;
@@ -66,28 +68,28 @@ inline Program draw_program(bool with_guards) {
 
 inline std::vector<int> successors_of(const Program& program, int at) {
   std::vector<int> next = {at + 1};
-  if (program[at].kind == Step::Kind::branch) next.push_back(program[at].target);
+  if (program[at].kind == ProgramStep::Kind::branch) next.push_back(program[at].target);
   std::erase(next, static_cast<int>(program.size()));
   return next;
 }
 
 // `name` spells the register at each place: -1 for the result, and then the sources.
-inline std::string spell(const Step& step, const std::function<std::string(int place)>& name) {
+inline std::string spell(const ProgramStep& step, const std::function<std::string(int place)>& name) {
   const std::string guard = step.guarded ? "@P0 " : "";
   switch (step.kind) {
-    case Step::Kind::load: return fmt::format("{}LDS {}, [R20]", guard, name(-1));
-    case Step::Kind::add: return fmt::format("{}FADD {}, {}, {}", guard, name(-1), name(0), name(1));
-    case Step::Kind::multiply: return fmt::format("{}FMUL {}, {}, {}", guard, name(-1), name(0), name(1));
-    case Step::Kind::move: return fmt::format("{}MOV {}, {}", guard, name(-1), name(0));
-    case Step::Kind::store: return fmt::format("{}STS [R20], {}", guard, name(0));
-    case Step::Kind::branch: break;
+    case ProgramStep::Kind::load: return fmt::format("{}LDS {}, [R20]", guard, name(-1));
+    case ProgramStep::Kind::add: return fmt::format("{}FADD {}, {}, {}", guard, name(-1), name(0), name(1));
+    case ProgramStep::Kind::multiply: return fmt::format("{}FMUL {}, {}, {}", guard, name(-1), name(0), name(1));
+    case ProgramStep::Kind::move: return fmt::format("{}MOV {}, {}", guard, name(-1), name(0));
+    case ProgramStep::Kind::store: return fmt::format("{}STS [R20], {}", guard, name(0));
+    case ProgramStep::Kind::branch: break;
   }
   return fmt::format("{}BRA {:#x}", guard, 16 * step.target);
 }
 
 inline std::string lines_of(const Program& program, const Names& names = usual_names) {
   std::string text;
-  for (const Step& step : program)
+  for (const ProgramStep& step : program)
     text += spell(step,
                   [&](int place) { return fmt::format("R{}", names[place < 0 ? step.result : step.sources[place]]); }) +
             "; ";

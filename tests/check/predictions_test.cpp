@@ -22,10 +22,10 @@ TEST(CycleLimit, ComparesThePrediction) {
                         Verdict::failed, Style(), false),
             "t.check:1:17: `cycles at 4 warps < 18` fails in k (sm_90), in the loop at 0000; 26 cycles are predicted "
             "(bottleneck: dependent chain)\n"
-            "        chain  0000  FADD R0, R0, 1\n"
-            "               0010  FADD R0, R0, 1\n"
-            "               0020  FADD R0, R0, 1\n"
-            "               0030  FADD R0, R0, 1\n");
+            "        chain   0000  FADD R0, R0, 1\n"
+            "                0010  FADD R0, R0, 1\n"
+            "                0020  FADD R0, R0, 1\n"
+            "                0030  FADD R0, R0, 1\n");
 }
 
 TEST(CycleLimit, NeverPassesWithoutANumber) {

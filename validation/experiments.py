@@ -59,6 +59,9 @@ def scheduling() -> Iterator[Experiment]:
 def banks() -> Iterator[Experiment]:
     for name, sources in {"three": "R16, R18, R20", "two": "R16, R18, R21", "repeated": "R16, R16, R16"}.items():
         yield f"bank_{name}", program([Op(f"FFMA R{i % 16}, {sources}") for i in range(60)])
+    for name, second in {"one_bank": 2, "two_banks": 3}.items():
+        pair = [Op("FADD R0, R16, 1"), Op(f"FADD R{second}, R17, 1", 4)]
+        yield f"forward_{name}", program([*pair, Op(f"FADD R5, R0, R{second}", 4)] * 12)
     for stall in (1, 2):
         yield f"reuse_stall_{stall}", program([Op(f"FFMA R{i % 16}, R16, R18, R20", stall, reuse=3) for i in range(60)])
 

@@ -53,6 +53,7 @@ void read_own_attributes(Bytes section, CubinFunction& function) {
   for (const auto& [id, small_value, value] : read_attributes(section)) {
     if (id == attribute::max_threads || id == attribute::required_threads) {
       function.info.resources.max_threads = value.u32(0, "bounds") * value.u32(4, "bounds") * value.u32(8, "bounds");
+      function.info.resources.requires_threads |= id == attribute::required_threads;
     } else if (id == attribute::indirect_branch_targets) {
       read_indirect_targets(value, function);
     } else if (id == attribute::barriers) {
@@ -111,6 +112,11 @@ class CubinReader {
   void read_symbols() {
     constexpr uint8_t entry_flag = 0x10;
     for (const ElfFile::Symbol& symbol : symbols_) {
+      // One symbol of no size stands for the `extern __shared__` array of every kernel in the cubin.
+      names_dynamic_shared_ |= GELF_ST_TYPE(symbol.entry.st_info) == STT_OBJECT && symbol.entry.st_size == 0 &&
+                               symbol.section < elf_.sections().size() &&
+                               elf_.sections()[symbol.section].name.starts_with(".nv.shared.") &&
+                               !symbol.name.starts_with(".nv.") && !symbol.name.starts_with("__nv_");
       CubinFunction* function = in_section(symbol.section);
       if (function == nullptr || GELF_ST_TYPE(symbol.entry.st_info) != STT_FUNC) continue;
       if (symbol.entry.st_value != 0) {
@@ -131,10 +137,20 @@ class CubinReader {
       read_call_graph(section.contents);
     } else if (CubinFunction* owner = in_section(section.header.sh_info)) {
       if (section.name.starts_with(".nv.info.")) read_own_attributes(section.contents, *owner);
-      if (section.name.starts_with(".nv.shared.")) owner->info.resources.shared = section.header.sh_size;
+      if (section.name.starts_with(".nv.shared.")) read_shared_memory(section, owner->info);
       if (section.name.starts_with(".nv.constant2.")) owner->literals = section.contents;
       for (const ElfFile::Relocation& relocation : elf_.relocations(index)) read_relocation(relocation, *owner);
     }
+  }
+
+  void read_shared_memory(const ElfFile::Section& section, FunctionInfo& function) const {
+    // From sm_90 on, linking adds this to every kernel that has shared memory.
+    constexpr uint32_t reserve = 1024;
+    Resources& resources = function.resources;
+    resources.shared = section.header.sh_size;
+    if (function.architecture.sm >= 90 && !is_unlinked() && resources.shared >= reserve)
+      resources.reserved_shared = reserve;
+    resources.may_have_dynamic_shared = names_dynamic_shared_;
   }
 
   void read_relocation(const ElfFile::Relocation& relocation, CubinFunction& function) {
@@ -212,6 +228,7 @@ class CubinReader {
   std::vector<CubinFunction> functions_;
   std::unordered_map<size_t, size_t> by_section_;
   std::unordered_map<std::string_view, size_t> name_counts_;
+  bool names_dynamic_shared_ = false;
 };
 
 }  // namespace

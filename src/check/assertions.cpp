@@ -159,7 +159,7 @@ Judgement judge(const Limit& limit, const Target& target) {
       return judge_resource(resources.stack, limit.bound, "bytes of stack",
                             resources.registers ? "recursion leaves the stack's size open" : not_in_listing);
     case Limit::Quantity::shared: {
-      const bool has_reserve = reserve_within_shared(info) > 0;
+      const bool has_reserve = resources.reserved_shared > 0;
       return judge_resource(
           resources.shared, limit.bound,
           has_reserve

@@ -64,6 +64,33 @@ std::vector<Row> chain_rows(const Function& function, const LoopExplanation& loo
   return instruction_rows(function, chain, "chain");
 }
 
+// A loop on a math routine's slow path is not one that the user wrote, yet `in` ranges over it. If it is all that
+// keeps the loop around it from being innermost, it stands for that one.
+LoopId loop_meant(const Analysis& analysis, const SlowPaths& slow_paths, LoopId loop) {
+  const std::vector<Loop>& loops = analysis.loops().all();
+  LoopId around = loop;
+  while (around != no_id && slow_paths.hold(around)) around = loops[around].parent;
+  const auto is_slow = [&](LoopId child) { return slow_paths.hold(child); };
+  return around == loop || (around != no_id && std::ranges::all_of(loops[around].children, is_slow)) ? around : no_id;
+}
+
+Judgement pass_over_slow_path(const Analysis& analysis, const SlowPaths& slow_paths) {
+  for (LoopId other = 0; other < analysis.loops().all().size(); ++other) {
+    if (!slow_paths.hold(other))
+      return {.finding = {.verdict = Verdict::skipped, .detail = "it is on a slow path that seldom runs"}};
+  }
+  return unjudged("its only loops are on slow paths that seldom run");
+}
+
+std::string describe_prediction(const Function& function, const LoopExplanation& loop) {
+  std::string text = fmt::format("{} cycles are predicted (bottleneck: {})", to_tenths(loop.prediction.pace.cycles),
+                                 to_string(loop.prediction.bottleneck));
+  const auto is_open = [](const Path::Choice& choice) { return choice.why == Path::Choice::Why::slower; };
+  if (const auto choice = std::ranges::find_if(loop.path.choices, is_open); choice != loop.path.choices.end())
+    text += " where " + describe_choice(function, *choice);
+  return loop.iteration.unknowns.contains(Unknown::global_loads) ? text + ", if loads hit the nearest cache" : text;
+}
+
 }  // namespace
 
 CycleLimit parse_cycle_limit(std::string_view text) {
@@ -89,25 +116,31 @@ OccupancyLimit parse_occupancy_limit(std::string_view text) {
 }
 
 Judgement judge(const CycleLimit& limit, const Target& target, LoopId loop) {
+  const Function& function = target.subject.function();
+  const SlowPaths slow_paths(target.subject);
+  const LoopId meant = loop_meant(target.subject, slow_paths, loop);
+  if (meant == no_id) return pass_over_slow_path(target.subject, slow_paths);
   const Explanation explanation =
-      explain(target.subject, {.launch = {.warps = limit.warps}, .loop = loop, .advises = false});
+      explain(target.subject, {.launch = {.warps = limit.warps}, .loop = meant, .advises = false});
   const LoopExplanation& explained = explanation.loops.front();
   if (!explained.has_answer()) return unjudged(explained.iteration.obstacle);
-  const double cycles = to_tenths(explained.prediction.pace.cycles);
-  std::string detail =
-      fmt::format("{} cycles are predicted (bottleneck: {})", cycles, to_string(explained.prediction.bottleneck));
+  std::string detail = describe_prediction(function, explained);
+  if (meant != loop)
+    detail = fmt::format("that is a slow path of the loop at {}, for which {}", place_of(function, explained.header),
+                         detail);
   if (!explanation.is_validated) detail += ", by a model that is not validated on this architecture";
-  return compared(cycles, limit.bound, std::move(detail), chain_rows(target.subject.function(), explained));
+  return compared(to_tenths(explained.prediction.pace.cycles), limit.bound, std::move(detail),
+                  chain_rows(function, explained));
 }
 
 Judgement judge(const OccupancyLimit& limit, const Target& target) {
   const Function& function = target.subject.function();
-  const Placement placement = place(function.info, {.block = limit.threads, .dynamic_shared = limit.dynamic_shared});
+  const Placement placement = place(function, {.block = limit.threads, .dynamic_shared = limit.dynamic_shared});
   if (const std::string doubt = doubt_about_needs(function.info); !doubt.empty()) return unjudged(doubt);
   if (!placement.occupancy) return {.finding = {.verdict = Verdict::failed, .detail = placement.obstacle}};
   if (!limit.dynamic_shared && needs_dynamic_shared(function)) {
     return unjudged(
-        fmt::format("it uses dynamic shared memory; say how much, as in `occupancy at {} threads with 4096 "
+        fmt::format("it seems to use dynamic shared memory; say how much, as in `occupancy at {} threads with 4096 "
                     "dynamic bytes`",
                     limit.threads));
   }

@@ -176,8 +176,9 @@ class CommandLine {
           ->allow_extra_args(false)
           ->group(group);
     };
-    add_branches("--taken", given.taken, "These branches are taken; the longest path by default");
+    add_branches("--taken", given.taken, "These branches are taken; the slowest path by default");
     add_branches("--not-taken", given.not_taken, "These are not");
+    add_branches("--through", given.through, "The path has these instructions, such as one in a case of a switch");
     add_count("--trips", given.trips, "Iterations of each inner loop, so that outer loops get an answer", 1, 20'000);
     explain.add_option("--memory", given.memory, "Where global accesses find their data; l1 by default")
         ->transform(CLI::IsMember({"l1", "l2", "dram"}, CLI::ignore_case))

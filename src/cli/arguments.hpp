@@ -24,6 +24,7 @@ struct ExplainArguments {
   std::optional<uint64_t> dynamic_shared;
   std::vector<std::string> taken;
   std::vector<std::string> not_taken;
+  std::vector<std::string> through;
   unsigned trips = 0;
   std::string memory;
   unsigned bank_conflicts = 1;

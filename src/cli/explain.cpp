@@ -38,6 +38,7 @@ Assumptions assumptions_of(const ExplainArguments& given) {
     if (assumptions.branches.try_emplace(parse_offset(offset), false).first->second)
       throw Error(fmt::format("the branch at {} cannot be both --taken and --not-taken", abridge(offset, 30)));
   }
+  for (const std::string& offset : given.through) assumptions.waypoints.insert(parse_offset(offset));
   return assumptions;
 }
 
@@ -72,6 +73,7 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
     ExplainRequest request = common;
     if (loop) request.loop = loop_at(analysis, *loop);
     for (const auto& [offset, is_taken] : request.assumptions.branches) require_branch(analysis, offset);
+    for (const uint32_t offset : request.assumptions.waypoints) region_of(analysis, {Region::Kind::block, offset});
     const Explanation explanation = explain(analysis, request);
     if (!explanation.placement.obstacle.empty()) refused = true;
     for (const LoopExplanation& one : explanation.loops) (one.has_answer() ? answered : refused) = true;

@@ -13,11 +13,14 @@ namespace sassert {
 // Each is empty where the input does not say: a listing has none of them.
 struct Resources {
   std::optional<uint32_t> registers;
-  std::optional<uint32_t> stack;        // bytes per thread
-  std::optional<uint32_t> shared;       // static bytes per block, as `cuobjdump -res-usage` counts them
-  std::optional<uint32_t> spills;       // spill and refill instructions
-  std::optional<uint32_t> max_threads;  // from the launch bounds; 0 if there are none
-  uint32_t barriers = 0;                // for each block
+  std::optional<uint32_t> stack;         // bytes per thread
+  std::optional<uint32_t> shared;        // static bytes per block, as `cuobjdump -res-usage` counts them
+  std::optional<uint32_t> spills;        // spill and refill instructions
+  std::optional<uint32_t> max_threads;   // from the launch bounds; 0 if there are none
+  bool requires_threads = false;         // a block must have exactly that many
+  uint32_t barriers = 0;                 // for each block
+  uint32_t reserved_shared = 0;          // the bytes of `shared` that are the system's
+  bool may_have_dynamic_shared = false;  // only debug builds say
   // In a relocatable object, the device linker has yet to add what callees use, and shared variables outside the
   // kernel.
   bool awaits_callees = false;
@@ -41,12 +44,6 @@ struct FunctionInfo {
   Resources resources;
   std::string origin;  // the file, and the member if it is an archive
 };
-
-// From sm_90 on, a kernel's static shared memory, if it has any, is counted with the bytes that the system reserves.
-inline uint32_t reserve_within_shared(const FunctionInfo& function) {
-  constexpr uint32_t reserve = 1024;
-  return function.architecture.sm >= 90 && function.resources.shared >= reserve ? reserve : 0;
-}
 
 // A function of this many instructions, callees included, takes about 2 GB to analyse.
 inline constexpr size_t most_instructions_in_a_function = 2'000'000;

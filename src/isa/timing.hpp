@@ -58,7 +58,7 @@ struct SmTiming {
 
   uint8_t pipe_interval = 2;   // a pipe has 16 lanes
   std::string_view full_rate;  // the opcodes whose 32-bit forms can issue in every cycle nonetheless
-  uint8_t write_back = 7;      // until the register file has a result
+  uint8_t write_back = 8;      // until the register file has a result
   bool runs_halves_in_fp32_pipes = true;
   uint8_t fp16_tensor_latency = 8;
   bool fp64_shares_tensor_port = false;

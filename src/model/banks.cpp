@@ -9,6 +9,14 @@ void add_registers(BankCounts& counts, Register reg) {
 
 bool is_general(Register reg) { return reg.file == Register::File::general && !reg.is_fixed(); }
 
+void add_producer(std::array<uint8_t, 2>& latest, size_t distance) {
+  if (distance > Step::furthest_producer || contains(latest, distance)) return;
+  auto further = static_cast<uint8_t>(distance);
+  for (uint8_t& kept : latest) {
+    if (further != 0 && (kept == 0 || further < kept)) std::swap(kept, further);
+  }
+}
+
 }  // namespace
 
 void count_bank_accesses(const Function& function, std::span<Step> steps) {
@@ -24,14 +32,15 @@ void count_bank_accesses(const Function& function, std::span<Step> steps) {
     const Instruction& instruction = function.instructions[step.id];
     if (instruction.never_runs()) continue;
     std::vector<Register> read;
-    size_t latest = 0;
     for (const Operand& operand : instruction.operands) {
       if (!is_general(operand.reg)) continue;
       if (operand.role == Operand::Role::written) add_registers(step.writes, operand.reg);
       // One read serves every operand that names the register.
       if (operand.role != Operand::Role::read || contains(read, operand.reg)) continue;
       read.push_back(operand.reg);
-      for_each_slot(operand.reg, [&](Slot slot) { latest = std::max(latest, written_by[slot]); });
+      for_each_slot(operand.reg, [&](Slot slot) {
+        if (written_by[slot] != 0) add_producer(step.producers[slot % 2], position + 1 - written_by[slot]);
+      });
       add_registers(step.reads, operand.reg);
       const auto cached = std::ranges::find(cache, operand.reg, &Cached::reg);
       if (cached == cache.end() || !step.has_fixed_latency()) {
@@ -41,13 +50,11 @@ void count_bank_accesses(const Function& function, std::span<Step> steps) {
         cache.erase(cached);
       }
     }
-    if (latest > 0 && position + 1 - latest <= Step::furthest_producer)
-      step.producer = static_cast<uint8_t>(position + 1 - latest);
     constexpr size_t longest_reuse = 16;
     std::erase_if(cache, [&](const Cached& cached) { return position - cached.since >= longest_reuse; });
     for (const Operand& operand : instruction.operands) {
       if (operand.role == Operand::Role::written && is_general(operand.reg))
-        for_each_slot(operand.reg, [&](Slot slot) { written_by[slot] = position + 1; });
+        for_each_slot(operand.reg, [&](Slot slot) { written_by[slot] = step.has_fixed_latency() ? position + 1 : 0; });
       if (operand.reused && is_general(operand.reg)) cache.push_back({.reg = operand.reg, .since = position});
     }
   }

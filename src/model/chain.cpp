@@ -55,7 +55,7 @@ Chain critical_chain(const Function& function, const Iteration& iteration, const
                              std::max<unsigned>(steps[writer->second].latency, guards ? timing.guard_latency : 0);
       if (ready > links[place].start) links[place] = {.start = ready, .before = writer->second};
     });
-    unsigned end = links[place].start;
+    unsigned end = 0;
     for_each_access(instruction, Operand::Role::written, [&](Slot slot) {
       writers[slot] = place;
       end = links[place].start + steps[place].latency;
@@ -64,8 +64,13 @@ Chain critical_chain(const Function& function, const Iteration& iteration, const
     chain.cycles = end;
     last = place;
   }
-  for (; last; last = links[*last].before) chain.steps.push_back(*last);
+  for (unsigned needed = chain.cycles; last; last = links[*last].before) {
+    chain.steps.push_back(*last);
+    chain.waits.push_back(needed - links[*last].start);
+    needed = links[*last].start;
+  }
   std::ranges::reverse(chain.steps);
+  std::ranges::reverse(chain.waits);
   chain.is_carried = !chain.steps.empty() && feeds_itself(function, steps, chain.steps.front());
   return chain;
 }

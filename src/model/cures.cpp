@@ -5,7 +5,6 @@
 namespace sassert {
 namespace {
 
-constexpr double least_gain = 1.05;
 constexpr unsigned warp_counts[] = {4, 8, 12, 16, 20, 24, 32, 40, 48, 64};
 
 class CureFinder {

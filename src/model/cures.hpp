@@ -4,9 +4,12 @@
 
 namespace sassert {
 
+inline constexpr double least_gain = 1.05;  // that is worth advising
+
 // A change that would make a loop faster.
 struct Cure {
   enum class Kind : uint8_t {
+    even_grid,    // a multiple of `amount` blocks
     more_warps,   // `amount` on each SM
     more_chains,  // `amount` times the independent work in each thread
     unrolling,
@@ -20,7 +23,7 @@ struct Cure {
   double gain = 1;  // of the rate
 
   // Whether the gain is only the most that there could be.
-  bool is_bound() const { return kind != Kind::more_warps && kind != Kind::more_chains; }
+  bool is_bound() const { return kind > Kind::more_chains; }
 };
 
 struct RatePoint {
@@ -31,7 +34,7 @@ struct RatePoint {
 // `block_warps` is 0 if blocks are as large as they can be.
 Residents residents_of(unsigned warps, unsigned block_warps);
 
-// Those that would gain a twentieth or more. An SM holds `most_warps`.
+// An SM holds `most_warps`.
 std::vector<Cure> cures_for(const Iteration& iteration, const SmTiming& timing, const Prediction& prediction,
                             unsigned most_warps);
 

@@ -1,5 +1,7 @@
 #include "model/explanation.hpp"
 
+#include "model/slowest.hpp"
+
 namespace sassert {
 namespace {
 
@@ -36,11 +38,26 @@ Rate rate_of(const LoopExplanation& loop, double threads_per_cycle) {
           .peak_cycles = warp_cycles};
 }
 
+// A grid that leaves SMs idle loses that share whatever else is cured, and more warps then come with a larger grid.
+void advise(LoopExplanation& loop, const SmTiming& timing, const Placement& placement, const LaunchShape& launch) {
+  loop.cures = cures_for(loop.iteration, timing, loop.prediction, placement.most_warps);
+  if (launch.grid == 0) return;
+  LaunchShape even = launch;
+  const uint64_t wave = uint64_t{placement.residents.warps / placement.block_warps} * launch.gpu.sms;
+  even.grid = (launch.grid + wave - 1) / wave * wave;
+  const double gain =
+      threads_per_cycle(loop, timing, placement, even) / threads_per_cycle(loop, timing, placement, launch);
+  if (gain < least_gain) return;
+  for (Cure& cure : loop.cures) cure.gain *= cure.kind == Cure::Kind::more_warps ? gain : 1;
+  loop.cures.insert(loop.cures.begin(),
+                    {.kind = Cure::Kind::even_grid, .amount = static_cast<unsigned>(wave), .gain = gain});
+}
+
 void answer(LoopExplanation& loop, const Function& function, const SmTiming& timing, const Placement& placement,
             const ExplainRequest& request) {
   loop.prediction = predict(function, loop.iteration, timing, placement.residents);
   loop.rate = rate_of(loop, threads_per_cycle(loop, timing, placement, request.launch));
-  if (request.advises) loop.cures = cures_for(loop.iteration, timing, loop.prediction, placement.most_warps);
+  if (request.advises) advise(loop, timing, placement, request.launch);
   if (!request.draws) return;
   loop.sweep = sweep_warps(loop.iteration, timing, placement.block_warps, placement.most_warps);
   loop.timeline = record_issues(loop.iteration, timing, placement.residents, 4);
@@ -50,24 +67,28 @@ void answer(LoopExplanation& loop, const Function& function, const SmTiming& tim
 
 Explanation explain(const Analysis& analysis, const ExplainRequest& request) {
   const Function& function = analysis.function();
-  Explanation explanation{.placement = place(function.info, request.launch),
+  Explanation explanation{.placement = place(function, request.launch),
                           .lacks_dynamic_shared = !request.launch.dynamic_shared && needs_dynamic_shared(function)};
   const Placement& placement = explanation.placement;
   const std::optional<Processor> processor = processor_of(placement.sm, request.launch.gpu);
   explanation.is_validated = processor && processor->timing.is_validated;
-  Lanes lanes(analysis);
+  const SlowPaths slow_paths(analysis);
+  std::optional<RouteFinder> routes;
+  if (processor) routes.emplace(analysis, slow_paths, *processor, request.assumptions);
   const std::vector<Loop>& loops = analysis.loops().all();
   for (LoopId id = 0; id < loops.size(); ++id) {
     if (request.loop.value_or(id) != id) continue;
     LoopExplanation& loop = explanation.loops.emplace_back();
     loop.header = analysis.graph().block(loops[id].header).begin;
+    loop.is_on_slow_path = slow_paths.hold(id);
     if (!placement.obstacle.empty()) {
       loop.iteration.obstacle = placement.obstacle;
-    } else if (!processor) {
+    } else if (!routes) {
       loop.iteration.obstacle = fmt::format("NVIDIA documents no rates for sm_{}", placement.sm);
     } else {
-      loop.path = choose_path(analysis, id, request.assumptions);
-      loop.iteration = plan_iteration(analysis, loop.path, *processor, request.assumptions, lanes);
+      Route route = routes->slowest(id, placement.residents);
+      loop.path = std::move(route.path);
+      loop.iteration = std::move(route.iteration);
       if (loop.has_answer()) answer(loop, function, processor->timing, placement, request);
     }
   }

@@ -24,6 +24,7 @@ struct Rate {
 
 struct LoopExplanation {
   InstructionId header = 0;
+  bool is_on_slow_path = false;
   Path path;
   Iteration iteration;  // with an obstacle, there is nothing after it
   Prediction prediction;

@@ -31,7 +31,7 @@ struct Placement {
   std::string obstacle;      // why the kernel cannot run like this; empty if it can
 };
 
-Placement place(const FunctionInfo& function, const LaunchShape& launch);
+Placement place(const Function& code, const LaunchShape& launch);
 
 // Empty if NVIDIA documents no rates for the architecture.
 std::optional<Processor> processor_of(int sm, const GpuModel& gpu);
@@ -39,7 +39,7 @@ std::optional<Processor> processor_of(int sm, const GpuModel& gpu);
 // The GPU whose DRAM bandwidth counts: this one, or else the first in the table with the architecture. May be null.
 const GpuModel* bandwidth_source(int sm, const GpuModel& gpu);
 
-// Whether the code uses shared memory though the kernel declares none, so that the launch must supply it.
+// Whether there is a sign that the launch must supply shared memory, such as code that uses some when none is declared.
 bool needs_dynamic_shared(const Function& function);
 
 }  // namespace sassert

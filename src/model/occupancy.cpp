@@ -85,7 +85,7 @@ BlockNeeds needs_of(const FunctionInfo& function, unsigned threads, uint64_t dyn
   const uint32_t counted = resources.shared.value_or(0);
   return {.threads = threads,
           .registers = resources.registers.value_or(0),
-          .shared = counted - reserve_within_shared(function) + dynamic_shared,
+          .shared = counted - resources.reserved_shared + dynamic_shared,
           .barriers = resources.barriers};
 }
 

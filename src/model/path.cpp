@@ -1,6 +1,7 @@
 #include "model/path.hpp"
 
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 namespace sassert {
@@ -8,36 +9,35 @@ namespace {
 
 using Why = Path::Choice::Why;
 
-// As in $__internal_0_$__cuda_sm3x_div_rn_noftz_f32_slowpath. They handle denormals, infinities and huge angles.
-bool is_slow_path(std::string_view routine) {
-  const auto has = [&](std::string_view part) { return routine.find(part) != std::string_view::npos; };
-  return (has("__cuda_sm") || has("__internal")) && (has("slowpath") || has("mediumpath") || has("div_rn_f64_full"));
-}
-
-// Some routines keep their slow path inline, behind a test of |x| against one of these: sinf, cosf and tanf for huge
-// angles, and exp for the high word of a double whose result leaves the normal range.
-constexpr std::array range_limits{105'615.0F, 4.1917929649353027344F};
-
-// How good the rest of a way is. Ways compare by `detours` first, and then by length.
+// How good the rest of a way is.
 struct Way {
+  unsigned visits = 0;   // to the places that the user named
   unsigned detours = 0;  // into slow paths
-  size_t length = 0;
+  uint64_t cycles = 0;   // roughly, for a lone warp
   BlockId next = no_id;
   bool exists = false;
 
-  bool is_better_than(const Way& other) const {
-    return exists && (!other.exists || std::pair(other.detours, length) > std::pair(detours, other.length));
-  }
+  auto standing() const { return std::tuple(exists, visits, -int64_t{detours}); }
 };
+
+uint64_t rough_cycles(const Instruction& instruction) {
+  const Schedule schedule = instruction.schedule.value_or(Schedule{});
+  const OpcodeTiming* row = find_timing(instruction.opcode);
+  // What cannot be counted must not look short, or the answer would quietly go round it.
+  if (row == nullptr) return longest_iteration;
+  return std::max<unsigned>(schedule.stall, 1) + (schedule.write_scoreboard < Schedule::scoreboards ? row->latency : 0);
+}
 
 class PathChooser {
  public:
-  PathChooser(const Analysis& analysis, const Assumptions& assumptions)
+  PathChooser(const Analysis& analysis, const SlowPaths& slow_paths, const Assumptions& assumptions,
+              const Preferences& preferences)
       : analysis_(analysis),
-        function_(analysis.function()),
         graph_(analysis.graph()),
         loops_(analysis.loops()),
-        assumptions_(assumptions) {}
+        slow_paths_(slow_paths),
+        assumptions_(assumptions),
+        preferences_(preferences) {}
 
   Path choose(LoopId loop) {
     if (!graph_.doubt().empty()) return {.obstacle = graph_.doubt()};
@@ -66,45 +66,8 @@ class PathChooser {
     return loop_headed_by(to) != no_id && is_inside(from, loop_headed_by(to));
   }
 
-  bool is_jump(BlockId from, BlockId to) const { return graph_.block(to).begin != graph_.block(from).end; }
-
-  bool leads_out_of_range(BlockId from, BlockId to) const {
-    const InstructionId branch = graph_.block(from).last();
-    const std::optional<Guard>& guard = analysis_.instruction(branch).guard;
-    if (!guard || !has_range_tests()) return false;
-    const ValueId condition = analysis_.def_use().guard(branch);
-    const InstructionId writer = condition == no_id ? no_id : analysis_.def_use().value(condition).writer;
-    return writer != no_id && is_range_test(analysis_.instruction(writer)) && is_jump(from, to) != guard->inverted;
-  }
-
-  static bool is_range_test(const Instruction& test) {
-    return test.opcode == "FSETP" && (test.modifiers.has("GE") || test.modifiers.has("GEU")) &&
-           test.operands.size() > 3 && test.operands[2].absolute &&
-           contains(range_limits, static_cast<float>(test.operands[3].real));
-  }
-
-  // Most functions have none, and so need no def-use links.
-  bool has_range_tests() const {
-    if (!has_range_tests_) has_range_tests_ = std::ranges::any_of(function_.instructions, is_range_test);
-    return has_range_tests_.value_or(false);
-  }
-
-  bool leads_to_divergence(BlockId from, BlockId to) const {
-    const Instruction& branch = analysis_.instruction(graph_.block(from).last());
-    return branch.flow() == Flow::jump && branch.modifiers.has(is_jump(from, to) ? "DIV" : "CONV");
-  }
-
-  bool calls_slow_path(const Block& block) const {
-    if (block.callee == no_id) return false;
-    const uint32_t offset = analysis_.instruction(graph_.block(graph_.routines()[block.callee].entry).begin).offset;
-    const auto named = function_.subroutines.find(offset);
-    const Function::Appended* appended = function_.appended_at(offset);
-    return (named != function_.subroutines.end() && is_slow_path(named->second)) ||
-           (appended != nullptr && is_slow_path(appended->name));
-  }
-
   bool skips_call(const Block& block) const {
-    return calls_slow_path(block) && analysis_.instruction(block.last()).is_guarded();
+    return slow_paths_.is_called_by(block) && analysis_.instruction(block.last()).is_guarded();
   }
 
   std::optional<bool> asked(const Block& block) const {
@@ -120,29 +83,39 @@ class PathChooser {
     if (!closes && (onward == ways.end() || is_back_edge(from, to))) return {};
     Way way = closes ? Way{.exists = true} : onward->second;
     way.next = to;
-    if (graph_.block(from).successors.size() > 1 && (leads_to_divergence(from, to) || leads_out_of_range(from, to)))
-      ++way.detours;
+    if (slow_paths_.leads_to_divergence(from, to) || slow_paths_.leads_out_of_range(from, to)) ++way.detours;
     return way;
+  }
+
+  void add_callee(Way& way, const Block& block) {
+    if (block.calls_elsewhere) way.cycles += longest_iteration;
+    if (block.callee == no_id || skips_call(block)) return;
+    const BlockId entry = graph_.routines()[block.callee].entry;
+    const Ways& of_callee = ways_from(no_id, entry);
+    const Way inside = of_callee.contains(entry) ? of_callee.at(entry) : Way{};
+    // Calls within calls can double the sums at each level.
+    way.cycles += std::min<uint64_t>(inside.cycles, UINT32_MAX);
+    way.visits += std::min(inside.visits, 1U);
+    way.detours += slow_paths_.is_called_by(block) ? 1 : 0;
   }
 
   Way best_from(LoopId loop, const Ways& ways, BlockId id) {
     const Block& block = graph_.block(id);
+    const auto preferred = preferences_.find(id);
+    const auto rank = [&](const Way& way) {
+      return std::tuple(way.standing(), preferred != preferences_.end() && preferred->second == way.next, way.cycles);
+    };
     Way best{.exists = loop == no_id && analysis_.instruction(block.last()).flow() == Flow::ret};
     for (const BlockId to : block.successors) {
-      if (asked(block).value_or(is_jump(id, to)) != is_jump(id, to)) continue;
-      if (const Way way = by_edge(loop, ways, id, to); way.is_better_than(best)) best = way;
+      if (asked(block) == !is_jump(graph_, id, to)) continue;
+      if (const Way way = by_edge(loop, ways, id, to); way.exists && rank(way) > rank(best)) best = way;
     }
-    best.length += block.end - block.begin;
-    if (calls_slow_path(block)) {
-      best.detours += skips_call(block) ? 0 : 1;
-    } else if (block.callee != no_id) {
-      const BlockId entry = graph_.routines()[block.callee].entry;
-      const Ways& of_callee = ways_from(no_id, entry);
-      best.length += of_callee.contains(entry) ? of_callee.at(entry).length : 0;
+    for (InstructionId own = block.begin; own < block.end; ++own) {
+      best.cycles += rough_cycles(analysis_.instruction(own));
+      best.visits += assumptions_.names(analysis_.instruction(own).offset) ? 1 : 0;
     }
-    // What cannot be counted must not look short, or the answer would quietly go round it.
-    const LoopId inner = loop_headed_by(id);
-    if (block.calls_elsewhere || (inner != no_id && inner != loop)) best.length += longest_iteration;
+    if (const LoopId inner = loop_headed_by(id); inner != no_id && inner != loop) best.cycles += longest_iteration;
+    add_callee(best, block);
     return best;
   }
 
@@ -170,15 +143,20 @@ class PathChooser {
 
   void note_choice(LoopId loop, const Ways& ways, BlockId id, BlockId chosen) {
     const Block& block = graph_.block(id);
+    if (block.successors.size() < 2 || !noted_.insert(id).second) return;
+    const Way way = by_edge(loop, ways, id, chosen);
+    Path::Choice choice{.branch = block.last(), .next = graph_.block(chosen).begin, .why = Why::asked};
+    bool has_others = asked(block).has_value();
     for (const BlockId other : block.successors) {
-      const Way way = by_edge(loop, ways, id, other);
-      if (other == chosen || (!way.exists && !asked(block)) || !noted_.insert(id).second) continue;
-      const Why why = asked(block)                                            ? Why::asked
-                      : leads_to_divergence(id, other)                        ? Why::converged
-                      : way.detours > by_edge(loop, ways, id, chosen).detours ? Why::slow_path
-                                                                              : Why::longer;
-      path_.choices.push_back({.branch = block.last(), .is_taken = is_jump(id, chosen), .why = why});
+      const Way rival = by_edge(loop, ways, id, other);
+      if (other == chosen || !rival.exists || asked(block)) continue;
+      has_others = true;
+      if (rival.standing() == way.standing()) choice.rivals.push_back(other);
+      if (rival.visits == way.visits)
+        choice.why = slow_paths_.leads_to_divergence(id, other) ? Why::converged : Why::slow_path;
     }
+    if (!choice.rivals.empty()) choice.why = Why::slower;
+    if (has_others) path_.choices.push_back(std::move(choice));
   }
 
   void obstruct(std::string why) {
@@ -202,7 +180,7 @@ class PathChooser {
     if (block.calls_elsewhere)
       return obstruct(fmt::format("the call at {:04x} goes through a pointer, or to code that is not here", offset));
     if (skips_call(block) && noted_.insert(graph_.block_of(block.begin)).second)
-      path_.choices.push_back({.branch = block.last(), .why = Why::slow_path});
+      path_.choices.push_back({.branch = block.last(), .next = block.end, .why = Why::slow_path});
     if (block.callee == no_id || skips_call(block)) return;
     if (!callers_.insert(block.callee).second) return obstruct(fmt::format("the call at {:04x} is recursive", offset));
     follow(no_id, graph_.routines()[block.callee].entry);
@@ -230,11 +208,11 @@ class PathChooser {
   }
 
   const Analysis& analysis_;
-  const Function& function_;
   const Graph& graph_;
   const Loops& loops_;
+  const SlowPaths& slow_paths_;
   const Assumptions& assumptions_;
-  mutable std::optional<bool> has_range_tests_;
+  const Preferences& preferences_;
   std::map<std::pair<LoopId, BlockId>, Ways> ways_;
   std::set<BlockId> noted_;
   std::set<RoutineId> callers_;
@@ -243,8 +221,9 @@ class PathChooser {
 
 }  // namespace
 
-Path choose_path(const Analysis& analysis, LoopId loop, const Assumptions& assumptions) {
-  return PathChooser(analysis, assumptions).choose(loop);
+Path choose_path(const Analysis& analysis, const SlowPaths& slow_paths, LoopId loop, const Assumptions& assumptions,
+                 const Preferences& preferences) {
+  return PathChooser(analysis, slow_paths, assumptions, preferences).choose(loop);
 }
 
 }  // namespace sassert

@@ -1,22 +1,26 @@
 #pragma once
 
-#include "flow/analysis.hpp"
 #include "model/assumptions.hpp"
+#include "model/slow_paths.hpp"
 
 namespace sassert {
 
 // With its callees and the trips of its inner loops.
 inline constexpr size_t longest_iteration = 20'000;
 
+// From some blocks, the successor to take wherever nothing else decides.
+using Preferences = std::map<BlockId, BlockId>;
+
 // The instructions of one iteration, in the order that they run, from the loop's header.
 struct Path {
   // A branch where the iteration could have gone another way.
   struct Choice {
-    enum class Why : uint8_t { longer, asked, slow_path, converged };
+    enum class Why : uint8_t { slower, asked, slow_path, converged };
 
     InstructionId branch = 0;
-    bool is_taken = false;
-    Why why = Why::longer;
+    InstructionId next = 0;
+    Why why = Why::slower;
+    std::vector<BlockId> rivals;  // the other successors that nothing speaks against
   };
 
   std::vector<InstructionId> instructions;
@@ -26,7 +30,8 @@ struct Path {
   bool needs_trips = false;                // that is the obstacle
 };
 
-// The longest way round the loop, but past the slow paths of NVIDIA's math routines and the code for diverged warps.
-Path choose_path(const Analysis& analysis, LoopId loop, const Assumptions& assumptions);
+// The way round the loop that looks slowest, but past the slow paths.
+Path choose_path(const Analysis& analysis, const SlowPaths& slow_paths, LoopId loop, const Assumptions& assumptions,
+                 const Preferences& preferences = {});
 
 }  // namespace sassert

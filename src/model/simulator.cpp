@@ -97,10 +97,10 @@ class Simulator {
     const Cycle forgotten = (scheduler.now & -Cycle{timing_.scheduling_memory}) - 1;
     Cycle best = INT64_MAX;
     Cycle place = digit;
-    for (const Warp& warp : scheduler.warps)
-      best =
-          std::min(best, (earliest(scheduler, warp) * digit + std::max<Cycle>(warp.last_issue - forgotten, 0)) * digit +
-                             --place);
+    for (const Warp& warp : scheduler.warps) {
+      const Cycle turn = std::max<Cycle>(warp.last_issue - forgotten, 0);
+      best = std::min(best, (earliest(scheduler, warp) * digit + turn) * digit + --place);
+    }
     const Cycle soonest = best / digit / digit;
     if (std::exchange(scheduler.now, soonest) < soonest) {
       if (scheduler.at_barrier > 0 || soonest >= never) return false;
@@ -139,14 +139,18 @@ class Simulator {
   Cycle compute(Scheduler& scheduler, Warp& warp) const {
     const Step& step = *warp.next;
     const BankCounts reads = scheduler.run >= step.reuse_span ? step.reads_with_reuse : step.reads;
-    const Cycle cycle = scheduler.ports.take(step, reads, scheduler.now);
+    // Until the register file has a result, it is forwarded. Each bank forwards one operand, and only once.
+    const auto written = [&](size_t place) {
+      Cycle latest = 0;
+      for (const auto& of_bank : step.producers)
+        latest = std::max(latest, of_bank[place] == 0 ? 0 : warp.issues.ago(of_bank[place]) + timing_.write_back);
+      return latest;
+    };
+    const Cycle cycle = scheduler.ports.take(step, reads, std::max(scheduler.now, written(1)));
     scheduler.port_stalls += cycle - scheduler.now;
     scheduler.pipes.take(step, reads, cycle);
     count_on_scoreboards(warp, cycle + step.interval + timing_.memory_release, cycle + step.latency);
-    if (!step.runs_twice) return cycle;
-    // The second pass cannot have an operand forwarded, and waits until the register file has it.
-    const Cycle written = step.producer == 0 ? 0 : warp.issues.ago(step.producer) + timing_.write_back;
-    return cycle + timing_.pipe_interval + std::clamp<Cycle>(written - cycle, 0, timing_.pipe_interval);
+    return step.runs_twice ? std::max(cycle + timing_.pipe_interval, written(0) + 1) : cycle;
   }
 
   // Gives the cycle from which the warp's stall count runs.

@@ -60,7 +60,8 @@ struct Step {
   BankCounts reads_with_reuse{};
   uint8_t reuse_span = 0;  // the reuse cache helps if the warp has issued so many in a row before this one
   BankCounts writes{};
-  uint8_t producer = 0;  // how many steps back the latest of its operands was written; 0 if that is further
+  // For each bank, how many steps back the two latest of its operands were computed; 0 if that is further.
+  std::array<std::array<uint8_t, 2>, 2> producers{};
 
   // Of a queued instruction:
   uint8_t transfer_out = 0;

@@ -67,12 +67,16 @@ std::string describe_improvement(const Occupancy& now, const Occupancy& better) 
 }
 
 std::string describe_choice(const Function& function, const Path::Choice& choice) {
-  constexpr Named<Path::Choice::Why> reasons[] = {{"the longer way", Path::Choice::Why::longer},
+  constexpr Named<Path::Choice::Why> reasons[] = {{"the slower way", Path::Choice::Why::slower},
                                                   {"as asked", Path::Choice::Why::asked},
                                                   {"past a slow path", Path::Choice::Why::slow_path},
                                                   {"as the warp is converged", Path::Choice::Why::converged}};
-  return fmt::format("the branch at {:04x} is {}taken ({})", function.instructions[choice.branch].offset,
-                     choice.is_taken ? "" : "not ", name_of(reasons, choice.why));
+  const Instruction& branch = function.instructions[choice.branch];
+  const std::string way = branch.flow() == Flow::dispatch
+                              ? fmt::format("goes to {:04x}", function.instructions[choice.next].offset)
+                          : choice.next == choice.branch + 1 ? "is not taken"
+                                                             : "is taken";
+  return fmt::format("the branch at {:04x} {} ({})", branch.offset, way, name_of(reasons, choice.why));
 }
 
 double to_tenths(double value) { return std::round(value * 10) / 10; }

@@ -35,6 +35,7 @@ Json rate_as_json(const Explained& explained, const Rate& rate) {
 
 Json loop_as_json(const Explained& explained, const LoopExplanation& loop) {
   Json json = {{"offset", explained.function.instructions[loop.header].offset},
+               {"on_slow_path", loop.is_on_slow_path},
                {"cycles_per_iteration", nullptr},
                {"bottleneck", nullptr},
                {"reason", loop.has_answer() ? Json() : Json(obstacle_in_words(loop))}};

@@ -35,7 +35,7 @@ std::vector<std::string> chain_lines(const Function& function, const LoopExplana
     }
     const Step& step = loop.iteration.steps[links[link]];
     TableRow& row = rows.emplace_back(instruction_row(function, step.id));
-    row.insert(row.begin() + 2, fmt::format("{} cycles", step.latency));
+    row.insert(row.begin() + 2, fmt::format("{} cycles", loop.prediction.chain.waits[link]));
   }
   return aligned_lines(rows, "<<><");
 }

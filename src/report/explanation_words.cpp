@@ -68,7 +68,9 @@ std::string way_to_warps(const Explained& explained, const LoopExplanation& loop
   const unsigned bound = explained.function.info.resources.max_threads.value_or(0);
   const std::string grid =
       fmt::format("a grid of {}", (warps + placement.block_warps - 1) / placement.block_warps * launch.gpu.sms);
-  return keeps_blocks || threads > (bound == 0 ? most_block_threads : bound)
+  const bool is_uneven = loop.cures.front().kind == Cure::Kind::even_grid;
+  return keeps_blocks || is_uneven || explained.function.info.resources.requires_threads ||
+                 threads > (bound == 0 ? most_block_threads : bound)
              ? fmt::format(" ({})", grid)
              : fmt::format(" ({} threads a block, or {})", threads, grid);
 }
@@ -80,7 +82,14 @@ void add_path(std::vector<std::string>& assumptions, const Explained& explained,
     assumptions.push_back(describe_choice(explained.function, path.choices[choice]));
   if (shown < path.choices.size())
     assumptions.push_back(fmt::format("the way at {} more (--listing shows them)", path.choices.size() - shown));
-  if (shown > 0) assumptions.emplace_back("every thread takes that path (--taken, --not-taken)");
+  if (shown > 0) assumptions.emplace_back("every thread takes that path (--taken, --not-taken, --through)");
+  const auto note_if_missed = [&](uint32_t offset) {
+    const std::optional<InstructionId> id = explained.function.instruction_at(offset);
+    if (id && !contains(path.instructions, *id))
+      assumptions.push_back(fmt::format("its path does not pass {:04x}", offset));
+  };
+  for (const auto& [offset, is_taken] : explained.request.assumptions.branches) note_if_missed(offset);
+  std::ranges::for_each(explained.request.assumptions.waypoints, note_if_missed);
   for (const InstructionId header : path.inner_loops) {
     assumptions.push_back(fmt::format("the loop at {:04x} makes {} (--trips)",
                                       explained.function.instructions[header].offset,
@@ -94,11 +103,11 @@ std::string level_in_words(const Explained& explained) {
     return level == MemoryLevel::l1 ? "global loads hit L1, or L2 if they bypass it (--memory)"
                                     : "global loads hit L2 (--memory)";
   const GpuModel* source = bandwidth_source(explained.explanation.placement.sm, explained.request.launch.gpu);
-  return source == nullptr
-             ? "global accesses go to DRAM, whose bandwidth is no limit (--memory, --gpu)"
-             : fmt::format(
-                   "global accesses go to DRAM, of which each SM has its share on the {}: {} GB/s in all (--memory)",
-                   source->name, source->dram_gb_per_s);
+  return source == nullptr ? "global accesses go to DRAM, whose bandwidth is no limit (--memory, --gpu)"
+                           : fmt::format(
+                                 "global accesses go to DRAM at its best: an idle GPU's latency, and the {}'s {} GB/s "
+                                 "shared by all SMs (--memory)",
+                                 source->name, source->dram_gb_per_s);
 }
 
 std::string unknown_in_words(const Explained& explained, Unknown unknown) {
@@ -142,7 +151,7 @@ std::vector<Remark> launch_remarks(const Explained& explained) {
   if (placement.occupancy && placement.assumes_block)
     remarks.push_back({"assumes", fmt::format("{} threads a block (--block)", placement.occupancy->needs.threads)});
   if (placement.occupancy && explanation.lacks_dynamic_shared)
-    remarks.push_back({"assumes", "no dynamic shared memory, though the kernel needs some (--dynamic-shared)"});
+    remarks.push_back({"assumes", "no dynamic shared memory, though the kernel seems to need some (--dynamic-shared)"});
   if (constexpr uint64_t without_asking = 49'152;
       placement.occupancy && placement.occupancy->needs.shared > without_asking)
     remarks.push_back(
@@ -162,8 +171,9 @@ std::vector<Remark> launch_remarks(const Explained& explained) {
 std::string loop_heading(const Explained& explained, const LoopExplanation& loop) {
   const Site site = site_of(explained.function, loop.header);
   const std::string source = source_of({.where = site.where, .callee = site.callee});
-  return fmt::format("loop at {:04x}{}{}", explained.function.instructions[loop.header].offset,
+  return fmt::format("loop at {:04x}{}{}{}", explained.function.instructions[loop.header].offset,
                      source.empty() ? "" : fmt::format(" ({})", source),
+                     loop.is_on_slow_path ? ", on a slow path that seldom runs" : "",
                      loop.has_answer() ? ", " + counted(loop.iteration.steps.size(), "instruction") : "");
 }
 
@@ -216,6 +226,8 @@ std::string cure_in_words(const Explained& explained, const LoopExplanation& loo
   constexpr std::string_view numbers[] = {"", "one", "two", "three", "four", "five", "six", "seven", "eight"};
   const Resource full = loop.prediction.bottleneck.resource;
   switch (cure.kind) {
+    case Cure::Kind::even_grid:
+      return fmt::format("a grid that is a multiple of {}, so that no SM is idle", cure.amount);
     case Cure::Kind::more_warps:
       return fmt::format("{} warps per SM{}", cure.amount, way_to_warps(explained, loop, cure.amount));
     case Cure::Kind::more_chains:

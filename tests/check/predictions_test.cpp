@@ -35,7 +35,22 @@ TEST(CycleLimit, NeverPassesWithoutANumber) {
   EXPECT_EQ(verdict_on(check, loop_of("NOP;@P2 BRA 0x10;NOP")), "unjudged");
   EXPECT_EQ(verdict_on(check, loop_of("NOP", 86)), "unjudged");
   EXPECT_EQ(verdict_on(check, kernel_with({.registers = 40}, "NOP;@P0 BRA 0x0")), "unjudged");
+  EXPECT_EQ(verdict_on(check, kernel_with({.registers = 32, .shared = 48'000, .max_threads = 128}, "NOP;@P0 BRA 0x0")),
+            "unjudged");
+  EXPECT_EQ(verdict_on(check, loop_of("FADD R99, R99, 1")), "unjudged");
   EXPECT_EQ(verdict_on(check, scheduled("NOP")), "fail");
+}
+
+TEST(CycleLimit, ASlowPathsLoopDoesNotHideTheOneAroundIt) {
+  const std::string sine = "FSETP.GE.AND P1, PT, |R0|, 105615, PT;@!P1 BRA 0x40;NOP;@P2 BRA 0x20;";
+  const Function around = loop_of(sine + times(8, "FADD R0, R0, 1|15"));
+  EXPECT_EQ(verdict_on("in every innermost loop { cycles at 4 warps <= 100 }", around), "fail");
+  EXPECT_EQ(verdict_on("in some loop { cycles at 4 warps <= 100 }", around), "fail");
+  EXPECT_EQ(verdict_on("in every loop { cycles at 4 warps <= 150 }", around), "pass");
+  EXPECT_EQ(verdict_on("in every loop { cycles at 4 warps <= 150 }", scheduled(sine + "NOP")), "unjudged");
+  const Function before = scheduled(sine + "NOP|15;@P0 BRA 0x40");
+  EXPECT_EQ(verdict_on("in every loop { cycles at 4 warps == 25 }", before), "pass");
+  EXPECT_EQ(verdict_on("in some loop { cycles at 4 warps < 25 }", before), "fail");
 }
 
 TEST(OccupancyLimit, ComparesThePercentage) {
@@ -52,8 +67,10 @@ TEST(OccupancyLimit, NeedsAllThatABlockTakes) {
   const std::string check = "occupancy at 256 threads >= 1%";
   EXPECT_EQ(verdict_on(check, scheduled("NOP")), "unjudged");
   EXPECT_EQ(verdict_on(check, kernel_with({.registers = 32, .shared = 0, .awaits_callees = true})), "unjudged");
-  EXPECT_EQ(verdict_on(check, kernel_with({.registers = 32, .shared = 1024}, "STS [R0], R1")), "unjudged");
-  EXPECT_EQ(verdict_on(check, kernel_with({.registers = 32, .shared = 1028}, "STS [R0], R1")), "pass");
+  EXPECT_EQ(verdict_on(check, kernel_with({.registers = 32, .shared = 1024, .reserved_shared = 1024}, "STS [R0], R1")),
+            "unjudged");
+  EXPECT_EQ(verdict_on(check, kernel_with({.registers = 32, .shared = 1028, .reserved_shared = 1024}, "STS [R0], R1")),
+            "pass");
 }
 
 TEST(Predictions, BadSyntaxIsRefused) {

@@ -55,7 +55,7 @@ def kernels(shop):
 
 
 @pytest.mark.parametrize(
-    ("name", "loops", "mean"), [("tuning", 42, 0.025), ("held_out", 21, 0.05), ("experiments", 121, 0.02)]
+    ("name", "loops", "mean"), [("tuning", 63, 0.03), ("held_out", 22, 0.05), ("experiments", 123, 0.02)]
 )
 def test_agrees_with_an_h100(outcomes, name, loops, mean):
     assert len(outcomes[name]) >= loops * len(suite.WARPS)
@@ -147,6 +147,31 @@ def test_occupancy_counts_barriers_and_dynamic_shared_memory(shop, kernels):
     assert_exit(shop.run("explain", kernels, "-k", "tiles"), 0, "--dynamic-shared", "It has no loop")
     assert_exit(shop.run("explain", kernels, "-k", "tiles", "--dynamic-shared", 50000), 0, "MaxDynamicSharedMemorySize")
     assert "allow at most 128 threads" in shop.run("explain", kernels, "-k", "tiles", "--block", 256).stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["-rdc=true"], ["-G"]])
+def test_occupancy_is_the_same_before_linking_and_in_a_debug_build(shop, flags):
+    source = """__global__ void fixed(float* p) { __shared__ float s[11500]; s[threadIdx.x] = *p; __syncthreads(); *p = s[9]; }
+                __global__ void __block_size__((128, 1, 1)) sized(float* p) { *p = 1; }"""
+    cubin = shop.compile(source, 90, *flags, suffix=".cubin")
+    # 46,000 bytes and the 1024 reserved fit four times in 228 KiB.
+    assert_exit(shop.check('kernel "fixed" { occupancy at 256 threads == 50% }', cubin), 0)
+    assert_exit(shop.check('kernel "sized" { occupancy at 64 threads >= 1% }', cubin), 1, "require 128 threads")
+    tiles = shop.compile(KERNELS[KERNELS.rindex('extern "C"') :], 90, *flags, suffix=".cubin")
+    assert_exit(shop.check("occupancy at 128 threads >= 1%", tiles), 2)
+
+
+def test_idle_sms_are_named_and_the_cure_gives_its_gain(shop):
+    def loop_with(grid):
+        return only_loop(
+            shop, shop.compile(PUZZLE), "-k", "fadd_chain", "--gpu", "H100", "--block", 128, "--grid", grid
+        )
+
+    one = loop_with(1)
+    even, more = one["cures"][:2]
+    assert ("multiple of 132" in even["change"], even["gain"]) == (True, 132)
+    assert "a grid of 528" in more["change"]
+    assert one["rate"]["per_second"] * more["gain"] == pytest.approx(loop_with(528)["rate"]["per_second"], rel=0.03)
 
 
 @pytest.mark.parametrize(

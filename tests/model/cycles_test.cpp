@@ -49,6 +49,11 @@ TEST(Cycles, EachBankGivesOneRegisterACycle) {
   EXPECT_NEAR(cycles_of(times(60, "FFMA R0, R2.reuse, R4.reuse, R6|2"), 8), 2 * 180, 16);
 }
 
+TEST(Cycles, ABankForwardsOneOperand) {
+  EXPECT_EQ(cycles_of("FADD R0, R8, 1;FADD R3, R9, 1|4;FADD R5, R0, R3", 4), 6 + 10);
+  EXPECT_EQ(cycles_of("FADD R0, R8, 1;FADD R2, R9, 1|4;FADD R5, R0, R2", 4), 8 + 1 + 10);
+}
+
 TEST(Cycles, OnlyAScoreboardMakesAWarpWait) {
   EXPECT_EQ(cycles_of("LDS R0, [R0]|2 w1;FADD R4, R0, 1|a1", 4), 23 + 1 + 10);
   EXPECT_EQ(cycles_of("LDS R0, [R0]|2 w1;FADD R4, R2, 1|a2", 4), 2 + 1 + 10);

@@ -11,13 +11,29 @@ std::string obstacle_of(const Function& function, const Assumptions& assumptions
   return first_loop(function, 4, assumptions).iteration.obstacle;
 }
 
-TEST(Path, TakesTheLongerWayUnlessAsked) {
-  const Function diamond = loop_of("@P1 BRA 0x30;NOP;BRA 0x60;NOP;NOP;NOP");
+TEST(Path, TakesTheSlowerWayUnlessAsked) {
+  const Function diamond = loop_of("@P1 BRA 0x30;NOP;BRA 0x60;NOP|9;NOP|9;NOP|9");
   EXPECT_THAT(path_of(diamond), ElementsAre(0, 3, 4, 5, 6));
   EXPECT_EQ(describe_choice(diamond, first_loop(diamond, 4).path.choices.at(0)),
-            "the branch at 0000 is taken (the longer way)");
+            "the branch at 0000 is taken (the slower way)");
   EXPECT_THAT(path_of(diamond, {.branches = {{0, false}}}), ElementsAre(0, 1, 2, 6));
   EXPECT_THAT(obstacle_of(diamond, {.branches = {{0x60, false}}}), HasSubstr("no path"));
+}
+
+TEST(Path, WhichArmIsSlowerDependsOnTheWarps) {
+  // A lone warp waits 45 cycles in the first arm. The second has few waits, but fills the special-function pipe.
+  const Function arms = loop_of("@P1 BRA 0x50;NOP|15;NOP|15;NOP|15;BRA 0x80;" + times(3, "MUFU.EX2 R0, R2"));
+  EXPECT_THAT(path_of(arms), ElementsAre(0, 1, 2, 3, 4, 8));
+  EXPECT_THAT(first_loop(arms, 32).path.instructions, ElementsAre(0, 5, 6, 7, 8));
+}
+
+TEST(Path, GoesThroughWhatTheUserNames) {
+  Function cases = loop_of("BRX R2 -0x10;NOP|15;BRA 0x60;@P1 BRA 0x50;NOP;NOP");
+  cases.indirect_targets[0] = {0x10, 0x30};
+  EXPECT_EQ(describe_choice(cases, first_loop(cases, 4).path.choices.at(0)),
+            "the branch at 0000 goes to 0010 (the slower way)");
+  EXPECT_THAT(path_of(cases, {.waypoints = {0x40}}), ElementsAre(0, 3, 4, 5, 6));
+  EXPECT_THAT(path_of(cases, {.branches = {{0x30, true}}}), ElementsAre(0, 3, 5, 6));
 }
 
 TEST(Path, AnExitIsNoChoice) {

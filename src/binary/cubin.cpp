@@ -112,11 +112,10 @@ class CubinReader {
   void read_symbols() {
     constexpr uint8_t entry_flag = 0x10;
     for (const ElfFile::Symbol& symbol : symbols_) {
-      // One symbol of no size stands for the `extern __shared__` array of every kernel in the cubin.
+      // With -G, a symbol of no size stands for the `extern __shared__` array of any kernel in the cubin.
       names_dynamic_shared_ |= GELF_ST_TYPE(symbol.entry.st_info) == STT_OBJECT && symbol.entry.st_size == 0 &&
                                symbol.section < elf_.sections().size() &&
-                               elf_.sections()[symbol.section].name.starts_with(".nv.shared.") &&
-                               !symbol.name.starts_with(".nv.") && !symbol.name.starts_with("__nv_");
+                               elf_.sections()[symbol.section].name == ".nv_debug.shared";
       CubinFunction* function = in_section(symbol.section);
       if (function == nullptr || GELF_ST_TYPE(symbol.entry.st_info) != STT_FUNC) continue;
       if (symbol.entry.st_value != 0) {

@@ -24,7 +24,7 @@ class IterationPlanner {
       if (!instruction.schedule)
         return {.obstacle = "the listing lacks the encodings, which hold the stall counts; pass the binary"};
       if (row == nullptr || instruction.facts == nullptr) return not_modelled(instruction);
-      const bool always_jumps = instruction.flow() == Flow::jump && !instruction.can_fall_through();
+      const bool always_jumps = !instruction.can_fall_through();
       iteration_.steps.push_back({.id = path[position],
                                   .unit = row->unit,
                                   .schedule = *instruction.schedule,

@@ -46,6 +46,7 @@ std::string_view to_string(Limiter limiter) {
 std::string to_string(const Occupancy& occupancy) {
   const BlockNeeds& needs = occupancy.needs;
   std::vector<std::string> limits;
+  limits.reserve(occupancy.limiters.size());
   for (const Limiter limiter : occupancy.limiters) {
     limits.push_back(limiter == Limiter::registers  ? fmt::format("its {} registers", needs.registers)
                      : limiter == Limiter::shared   ? fmt::format("its {} bytes of shared memory", needs.shared)

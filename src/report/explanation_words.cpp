@@ -11,7 +11,7 @@ namespace {
 
 std::string resident_in_words(const Explained& explained) {
   const Placement& placement = explained.explanation.placement;
-  const std::string warps = counted(placement.residents.warps, "warp") + " per SM";
+  std::string warps = counted(placement.residents.warps, "warp") + " per SM";
   const LaunchShape& launch = explained.request.launch;
   switch (placement.basis) {
     case Placement::Basis::asked: return warps;

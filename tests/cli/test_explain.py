@@ -151,8 +151,9 @@ def test_occupancy_counts_barriers_and_dynamic_shared_memory(shop, kernels):
 
 @pytest.mark.parametrize("flags", [[], ["-rdc=true"], ["-G"]])
 def test_occupancy_is_the_same_before_linking_and_in_a_debug_build(shop, flags):
-    source = """__global__ void fixed(float* p) { __shared__ float s[11500]; s[threadIdx.x] = *p; __syncthreads(); *p = s[9]; }
-                __global__ void __block_size__((128, 1, 1)) sized(float* p) { *p = 1; }"""
+    source = """
+        __global__ void fixed(float* p) { __shared__ float s[11500]; s[threadIdx.x] = *p; __syncthreads(); *p = s[9]; }
+        __global__ void __block_size__((128, 1, 1)) sized(float* p) { *p = 1; }"""
     cubin = shop.compile(source, 90, *flags, suffix=".cubin")
     # 46,000 bytes and the 1024 reserved fit four times in 228 KiB.
     assert_exit(shop.check('kernel "fixed" { occupancy at 256 threads == 50% }', cubin), 0)

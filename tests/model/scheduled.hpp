@@ -13,7 +13,10 @@ inline Function scheduled(const std::string& code, int sm = 90) {
   std::vector<Schedule> schedules;
   for (std::string_view line : split(code, ';')) {
     if (trim(line).empty()) continue;
-    plain += std::string(take_until(line, '|')) + ";";
+    // The bars of |R0| have a comma after them.
+    const size_t bar = std::min(line.find('|', line.rfind(',') + 1), line.size());
+    plain += std::string(line.substr(0, bar)) + ";";
+    line.remove_prefix(std::min(bar + 1, line.size()));
     Schedule& schedule = schedules.emplace_back(Schedule{.stall = 1});
     for (const std::string_view note : split(line, ' ')) {
       const auto number = static_cast<uint8_t>(parse_digits(note.substr(is_digit(note[0]) ? 0 : 1)).value_or(0));

@@ -51,7 +51,13 @@ def write_seeds(corpus: Path) -> None:
 
     cubin = containers / "seed.cubin"
     run("nvcc", "-arch=sm_90", "-cubin", ROOT / "tests/cli/kernels/idioms.cu", "-o", "idioms.cubin")
-    printed = [run("cuobjdump", "-sass", cubin), run("nvdisasm", "-c", "-gi", cubin)]
+    run("nvcc", "-arch=sm_90", "-cubin", ROOT / "validation/loops/held_out.cu", "-o", "loops.cubin")
+    loops = run("cuobjdump", "-sass", "loops.cubin").split("Function :")[1:]
+    printed = [
+        *(f"code for sm_90\nFunction :{text}" for text in loops),
+        run("cuobjdump", "-sass", cubin),
+        run("nvdisasm", "-c", "-gi", cubin),
+    ]
     for number, text in enumerate([*printed, *run("nvdisasm", "-c", "idioms.cubin").split("//-----")]):
         (listings / str(number)).write_text("\n".join(" ".join(line.split()) for line in text.splitlines()))
 

@@ -60,6 +60,7 @@ Occupancy best_occupancy(const Function& function, const LaunchShape& launch, co
 
 void place_warps(Placement& placement, const Function& function, const LaunchShape& launch, const Capacity& capacity) {
   const Occupancy best = placement.occupancy ? *placement.occupancy : best_occupancy(function, launch, capacity);
+  placement.reachable_warps = best.warps();
   const unsigned block_warps = std::max(placement.block_warps, 1U);
   const unsigned guess = std::min((customary_warps + block_warps - 1) / block_warps * block_warps, best.warps());
   unsigned warps = placement.occupancy ? best.warps() : guess;
@@ -77,8 +78,8 @@ void place_warps(Placement& placement, const Function& function, const LaunchSha
     placement.block_warps = std::min(largest, std::max(warps, 1U));
   placement.residents = residents_of(std::max(warps, 1U), placement.block_warps);
   if (placement.obstacle.empty() && (warps > best.warps() || warps == 0))
-    placement.obstacle = fmt::format("an SM holds at most {} of it: the occupancy is {}", counted(best.warps(), "warp"),
-                                     to_string(best));
+    placement.obstacle = fmt::format("an SM holds at most {} of this kernel, whose occupancy is {}",
+                                     counted(best.warps(), "warp"), to_string(best));
 }
 
 }  // namespace

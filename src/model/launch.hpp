@@ -22,8 +22,9 @@ struct Placement {
   int sm = 0;  // of the GPU, which may be newer than the code
   Residents residents;
   Basis basis = Basis::guess;
-  unsigned block_warps = 0;  // 0 if no block size was given or assumed
-  unsigned most_warps = 0;   // that the architecture holds
+  unsigned block_warps = 0;      // 0 if no block size was given or assumed
+  unsigned most_warps = 0;       // that the architecture holds
+  unsigned reachable_warps = 0;  // of this kernel
   bool assumes_block = false;
   std::optional<Occupancy> occupancy;
   std::vector<Occupancy> improvements;

@@ -156,15 +156,21 @@ std::string_view without_comment(std::string_view line) {
 }
 
 bool is_same_row(std::string_view one, std::string_view other) {
-  const auto without_names = [](std::string_view row) {
+  // Operands are numbered as they first appear, so that their names do not count but their wiring does.
+  const auto numbered = [](std::string_view row) {
     std::string bare;
-    for (; !row.empty(); row.remove_prefix(1)) {
+    std::map<std::string_view, size_t> numbers;
+    while (!row.empty()) {
+      if (take_prefix(row, "%")) {
+        bare += fmt::format("%{}", numbers.try_emplace(take_while(row, is_word), numbers.size()).first->second);
+        continue;
+      }
       if (row.front() != ' ') bare += row.front();
-      while (bare.ends_with('%') && row.size() > 1 && is_word(row[1])) row.remove_prefix(1);
+      row.remove_prefix(1);
     }
     return bare;
   };
-  return without_names(one) == without_names(other);
+  return numbered(one) == numbered(other);
 }
 
 // "shared::cta" has colons too.

@@ -60,7 +60,7 @@ std::string way_to_warps(const Explained& explained, const LoopExplanation& loop
   while (most_resident_warps(fewer, capacity) < warps) fewer.registers = fewer.registers.value_or(1) - 1;
   if (fewer.registers != explained.function.info.resources.registers)
     return fmt::format(" (that needs {} registers or fewer)", fewer.registers.value_or(0));
-  if (placement.occupancy && placement.occupancy->warps() < warps) return " (that needs a higher occupancy)";
+  if (placement.reachable_warps < warps) return " (that needs a higher occupancy)";
   const bool keeps_blocks = loop.iteration.unknowns.contains(Unknown::barriers);
   if (placement.basis != Placement::Basis::grid) return keeps_blocks ? " (in more blocks of the same size)" : "";
   const unsigned blocks = placement.residents.warps / placement.block_warps;

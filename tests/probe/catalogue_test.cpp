@@ -99,5 +99,10 @@ TEST(Choice, TakesNamesOpcodesGlobsAndOtherModifiers) {
   EXPECT_EQ(choose_forms({"fma.rz.ftz.sat.f32"}, {}).forms.at(0).text, "fma.rz.ftz.sat.f32 %d, %a, %b, %c");
 }
 
+TEST(Catalogue, RowsAreTheSameByTheirWiringAndNotTheirNames) {
+  EXPECT_TRUE(is_same_row("mul.f32 %d, %a, %b", "mul.f32 %d,%x,%y"));
+  EXPECT_FALSE(is_same_row("mul.f32 %d, %a, %b", "mul.f32 %d, %a, %a"));
+}
+
 }  // namespace
 }  // namespace sassert

@@ -29,10 +29,17 @@ struct Part {
   LoopId loop = no_id;
 };
 
+// What all the scopes within one kernel share.
+struct Evaluation {
+  const Surroundings& surroundings;
+  const FunctionInfo& kernel;
+  std::optional<LoopFacts> loop_facts;  // made when a statement first needs them
+};
+
 class Evaluator {
  public:
-  Evaluator(const Surroundings& surroundings, const FunctionInfo& kernel, const Target& target, LoopId loop = no_id)
-      : surroundings_(surroundings), kernel_(kernel), target_(target), loop_(loop) {}
+  Evaluator(Evaluation& evaluation, const Target& target, LoopId loop = no_id)
+      : evaluation_(evaluation), target_(target), loop_(loop) {}
 
   Tally run(const Statements& statements) {
     for (const Statement& statement : statements) {
@@ -48,7 +55,7 @@ class Evaluator {
     if (target_.depth < Depth::failures) return;
     finding.span = statement.span;
     finding.statement = statement.text;
-    finding.function = kernel_;
+    finding.function = evaluation_.kernel;
     if (finding.verdict == Verdict::passed && target_.depth < Depth::everything) finding.rows.clear();
   }
 
@@ -65,28 +72,32 @@ class Evaluator {
     add(statement, judge(assertion, target_));
   }
 
-  void evaluate(const Statement& statement, const CycleLimit& limit) { add(statement, judge(limit, target_, loop_)); }
+  void evaluate(const Statement& statement, const CycleLimit& limit) {
+    if (!evaluation_.loop_facts) evaluation_.loop_facts.emplace(target_.subject);
+    add(statement, judge(limit, *evaluation_.loop_facts, loop_));
+  }
 
   void evaluate(const Statement& statement, const Skip& skip) {
     add(statement, {.finding = {.verdict = Verdict::skipped, .detail = skip.reason}});
   }
 
   void evaluate(const Statement& statement, const Branch& branch) {
-    const std::optional<bool> taken = holds(branch.condition, kernel_);
-    if (!taken) return add(statement, unjudged(describe_open_condition(kernel_)));
-    add(Evaluator(surroundings_, kernel_, target_, loop_).run(*taken ? branch.then : branch.otherwise), "");
+    const std::optional<bool> taken = holds(branch.condition, evaluation_.kernel);
+    if (!taken) return add(statement, unjudged(describe_open_condition(evaluation_.kernel)));
+    add(Evaluator(evaluation_, target_, loop_).run(*taken ? branch.then : branch.otherwise), "");
   }
 
   void evaluate(const Statement& statement, const SameAs& same) {
     try {
-      for (const Function* other : surroundings_.kernels_named(same.glob)) add(statement, judge(same, target_, *other));
+      for (const Function* other : evaluation_.surroundings.kernels_named(same.glob))
+        add(statement, judge(same, target_, *other));
     } catch (const Error& error) {
       add(statement, unjudged(error.what()));
     }
   }
 
   void evaluate(const Statement& statement, const InPtx& in_ptx) {
-    const Function* ptx = surroundings_.ptx();
+    const Function* ptx = evaluation_.surroundings.ptx();
     if (ptx == nullptr) {
       return add(
           statement,
@@ -95,8 +106,7 @@ class Evaluator {
     }
     const Subject subject(*ptx);
     const Region region = Region::whole(*ptx);
-    add(Evaluator(surroundings_, kernel_, {.subject = subject, .region = region, .depth = target_.depth})
-            .run(in_ptx.body),
+    add(Evaluator(evaluation_, {.subject = subject, .region = region, .depth = target_.depth}).run(in_ptx.body),
         "in its PTX");
   }
 
@@ -126,8 +136,7 @@ class Evaluator {
 
   Tally run_in(Part part, const Statements& body, Depth depth) const {
     const Region region = region_of(part);
-    return Evaluator(surroundings_, kernel_, {.subject = target_.subject, .region = region, .depth = depth}, part.loop)
-        .run(body);
+    return Evaluator(evaluation_, {.subject = target_.subject, .region = region, .depth = depth}, part.loop).run(body);
   }
 
   std::string name_of(Part part) const {
@@ -211,8 +220,7 @@ class Evaluator {
     return best;
   }
 
-  const Surroundings& surroundings_;
-  const FunctionInfo& kernel_;
+  Evaluation& evaluation_;
   Target target_;
   LoopId loop_;  // the one that the target is, if it is one
   Tally tally_;
@@ -224,13 +232,15 @@ std::vector<Finding> evaluate(const Statements& statements, const Subject& subje
   const Region region = Region::whole(subject.function());
   const Target target{
       .subject = subject, .region = region, .depth = surroundings.explain ? Depth::everything : Depth::failures};
-  return Evaluator(surroundings, subject.function().info, target).run(statements).findings;
+  Evaluation evaluation{.surroundings = surroundings, .kernel = subject.function().info};
+  return Evaluator(evaluation, target).run(statements).findings;
 }
 
 bool all_pass(const Statements& statements, const Subject& subject, const Region& region) {
   const Surroundings none;
   const Target target{.subject = subject, .region = region, .depth = Depth::verdict};
-  return Evaluator(none, subject.function().info, target).run(statements).verdict() == Verdict::passed;
+  Evaluation evaluation{.surroundings = none, .kernel = subject.function().info};
+  return Evaluator(evaluation, target).run(statements).verdict() == Verdict::passed;
 }
 
 }  // namespace sassert

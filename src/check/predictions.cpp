@@ -115,13 +115,11 @@ OccupancyLimit parse_occupancy_limit(std::string_view text) {
   return limit;
 }
 
-Judgement judge(const CycleLimit& limit, const Target& target, LoopId loop) {
-  const Function& function = target.subject.function();
-  const SlowPaths slow_paths(target.subject);
-  const LoopId meant = loop_meant(target.subject, slow_paths, loop);
-  if (meant == no_id) return pass_over_slow_path(target.subject, slow_paths);
-  const Explanation explanation =
-      explain(target.subject, {.launch = {.warps = limit.warps}, .loop = meant, .advises = false});
+Judgement judge(const CycleLimit& limit, LoopFacts& facts, LoopId loop) {
+  const Function& function = facts.analysis.function();
+  const LoopId meant = loop_meant(facts.analysis, facts.slow_paths, loop);
+  if (meant == no_id) return pass_over_slow_path(facts.analysis, facts.slow_paths);
+  const Explanation explanation = explain(facts, {.launch = {.warps = limit.warps}, .loop = meant, .advises = false});
   const LoopExplanation& explained = explanation.loops.front();
   if (!explained.has_answer()) return unjudged(explained.iteration.obstacle);
   std::string detail = describe_prediction(function, explained);

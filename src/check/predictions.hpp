@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/assertions.hpp"
+#include "model/slowest.hpp"
 
 namespace sassert {
 
@@ -9,7 +10,7 @@ CycleLimit parse_cycle_limit(std::string_view text);
 // What follows `occupancy`, as in "at 256 threads with 4096 dynamic bytes >= 50%".
 OccupancyLimit parse_occupancy_limit(std::string_view text);
 
-Judgement judge(const CycleLimit& limit, const Target& target, LoopId loop);
+Judgement judge(const CycleLimit& limit, LoopFacts& facts, LoopId loop);
 Judgement judge(const OccupancyLimit& limit, const Target& target);
 
 }  // namespace sassert

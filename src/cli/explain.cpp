@@ -74,7 +74,8 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
     if (loop) request.loop = loop_at(analysis, *loop);
     for (const auto& [offset, is_taken] : request.assumptions.branches) require_branch(analysis, offset);
     for (const uint32_t offset : request.assumptions.waypoints) region_of(analysis, {Region::Kind::block, offset});
-    const Explanation explanation = explain(analysis, request);
+    LoopFacts facts(analysis);
+    const Explanation explanation = explain(facts, request);
     if (!explanation.placement.obstacle.empty()) refused = true;
     for (const LoopExplanation& one : explanation.loops) (one.has_answer() ? answered : refused) = true;
     texts[position] = render({.function = function,

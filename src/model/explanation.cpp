@@ -1,7 +1,5 @@
 #include "model/explanation.hpp"
 
-#include "model/slowest.hpp"
-
 namespace sassert {
 namespace {
 
@@ -65,28 +63,26 @@ void answer(LoopExplanation& loop, const Function& function, const SmTiming& tim
 
 }  // namespace
 
-Explanation explain(const Analysis& analysis, const ExplainRequest& request) {
+Explanation explain(LoopFacts& facts, const ExplainRequest& request) {
+  const Analysis& analysis = facts.analysis;
   const Function& function = analysis.function();
   Explanation explanation{.placement = place(function, request.launch),
                           .lacks_dynamic_shared = !request.launch.dynamic_shared && needs_dynamic_shared(function)};
   const Placement& placement = explanation.placement;
   const std::optional<Processor> processor = processor_of(placement.sm, request.launch.gpu);
   explanation.is_validated = processor && processor->timing.is_validated;
-  const SlowPaths slow_paths(analysis);
-  std::optional<RouteFinder> routes;
-  if (processor) routes.emplace(analysis, slow_paths, *processor, request.assumptions);
   const std::vector<Loop>& loops = analysis.loops().all();
   for (LoopId id = 0; id < loops.size(); ++id) {
     if (request.loop.value_or(id) != id) continue;
     LoopExplanation& loop = explanation.loops.emplace_back();
     loop.header = analysis.graph().block(loops[id].header).begin;
-    loop.is_on_slow_path = slow_paths.hold(id);
+    loop.is_on_slow_path = facts.slow_paths.hold(id);
     if (!placement.obstacle.empty()) {
       loop.iteration.obstacle = placement.obstacle;
-    } else if (!routes) {
+    } else if (!processor) {
       loop.iteration.obstacle = fmt::format("NVIDIA documents no rates for sm_{}", placement.sm);
     } else {
-      Route route = routes->slowest(id, placement.residents);
+      Route route = slowest_route(facts, id, *processor, request.assumptions, placement.residents);
       loop.path = std::move(route.path);
       loop.iteration = std::move(route.iteration);
       if (loop.has_answer()) answer(loop, function, processor->timing, placement, request);

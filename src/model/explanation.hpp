@@ -2,6 +2,7 @@
 
 #include "model/cures.hpp"
 #include "model/launch.hpp"
+#include "model/slowest.hpp"
 
 namespace sassert {
 
@@ -43,6 +44,6 @@ struct Explanation {
   std::vector<LoopExplanation> loops;
 };
 
-Explanation explain(const Analysis& analysis, const ExplainRequest& request);
+Explanation explain(LoopFacts& facts, const ExplainRequest& request);
 
 }  // namespace sassert

@@ -6,6 +6,7 @@
 
 #include "model/pipes.hpp"
 #include "model/ports.hpp"
+#include "model/pressure.hpp"
 #include "model/queues.hpp"
 
 namespace sassert {
@@ -217,7 +218,9 @@ Pace simulate(const Iteration& iteration, const SmTiming& timing, Residents resi
   const unsigned few = std::max(many / 5, is_full ? 2U : 1U);
   const Pace shorter = Simulator(iteration, timing, residents, few).run();
   const Pace longer = Simulator(iteration, timing, residents, many).run();
-  return {.cycles = std::max((longer.cycles - shorter.cycles) / (many - few), iteration.fetch_cycles),
+  // A short run can end with work in the queues that nothing has waited for, and fetching is not simulated.
+  const double busiest = pressures_of(iteration, timing, residents).front().cycles;
+  return {.cycles = std::max((longer.cycles - shorter.cycles) / (many - few), busiest),
           .port_stalls = (longer.port_stalls - shorter.port_stalls) / (many - few)};
 }
 

@@ -21,29 +21,29 @@ std::optional<std::pair<BlockId, BlockId>> untried_arm(const Graph& graph, const
 
 }  // namespace
 
-Route RouteFinder::follow(LoopId loop, const Preferences& preferences) {
-  Route route{.path = choose_path(analysis_, slow_paths_, loop, assumptions_, preferences)};
-  route.iteration = plan_iteration(analysis_, route.path, processor_, assumptions_, lanes_);
-  return route;
-}
-
 // Which arm of a branch is slower depends on the warps, so the first guess is held against each other arm in turn.
-Route RouteFinder::slowest(LoopId loop, Residents residents) {
+Route slowest_route(LoopFacts& facts, LoopId loop, const Processor& processor, const Assumptions& assumptions,
+                    Residents residents) {
+  const auto follow = [&](const Preferences& preferences) {
+    Route route{.path = choose_path(facts.analysis, facts.slow_paths, loop, assumptions, preferences)};
+    route.iteration = plan_iteration(facts.analysis, route.path, processor, assumptions, facts.lanes);
+    return route;
+  };
   const auto cycles_of = [&](const Route& route) {
-    return simulate(route.iteration, processor_.timing, residents, Effort::rough).cycles;
+    return simulate(route.iteration, processor.timing, residents, Effort::rough).cycles;
   };
   Preferences preferences;
-  Route best = follow(loop, preferences);
+  Route best = follow(preferences);
   std::set<BlockId> tried;
   double most = 0;
   while (best.iteration.obstacle.empty() && tried.size() < most_arms_tried) {
-    const auto edge = untried_arm(analysis_.graph(), best.path, tried);
+    const auto edge = untried_arm(facts.analysis.graph(), best.path, tried);
     if (!edge) break;
     if (tried.empty()) most = cycles_of(best);
     tried.insert(edge->second);
     Preferences changed = preferences;
     changed[edge->first] = edge->second;
-    Route rival = follow(loop, changed);
+    Route rival = follow(changed);
     if (!rival.iteration.obstacle.empty()) return rival;
     const double cycles = cycles_of(rival);
     if (cycles < most * clearly_slower) continue;

@@ -10,27 +10,17 @@ struct Route {
   Iteration iteration;
 };
 
-// Finds the slowest route round each loop of one function.
-class RouteFinder {
- public:
-  RouteFinder(const Analysis& analysis, const SlowPaths& slow_paths, const Processor& processor,
-              const Assumptions& assumptions)
-      : analysis_(analysis),
-        slow_paths_(slow_paths),
-        processor_(processor),
-        assumptions_(assumptions),
-        lanes_(analysis) {}
+// What all the loops of a function need to know about it. It takes a pass over the whole function, so keep it.
+struct LoopFacts {
+  explicit LoopFacts(const Analysis& of_function)
+      : analysis(of_function), slow_paths(of_function), lanes(of_function) {}
 
-  Route slowest(LoopId loop, Residents residents);
-
- private:
-  Route follow(LoopId loop, const Preferences& preferences);
-
-  const Analysis& analysis_;
-  const SlowPaths& slow_paths_;
-  const Processor& processor_;
-  const Assumptions& assumptions_;
-  Lanes lanes_;
+  const Analysis& analysis;
+  SlowPaths slow_paths;
+  Lanes lanes;
 };
+
+Route slowest_route(LoopFacts& facts, LoopId loop, const Processor& processor, const Assumptions& assumptions,
+                    Residents residents);
 
 }  // namespace sassert

@@ -123,7 +123,8 @@ void listing(std::string_view bytes) {
       drawing_cluster(shown, "f", Notation::dot);
       describe_code(subject, whole);
       const ExplainRequest request{.launch = {.warps = 5}, .assumptions = {.inner_trips = 2}, .draws = true};
-      const Explanation explanation = explain(subject, request);
+      LoopFacts facts(subject);
+      const Explanation explanation = explain(facts, request);
       explanation_as_text({.function = function, .request = request, .explanation = explanation}, Style());
       explanation_as_html({.function = function, .request = request, .explanation = explanation});
       run_check(spec, function);

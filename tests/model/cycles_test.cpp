@@ -59,6 +59,10 @@ TEST(Cycles, OnlyAScoreboardMakesAWarpWait) {
   EXPECT_EQ(cycles_of("LDS R0, [R0]|2 w1;FADD R4, R2, 1|a2", 4), 2 + 1 + 10);
 }
 
+TEST(Cycles, WorkThatNothingAwaitsStillTakesItsTime) {
+  EXPECT_NEAR(cycles_of("LDG.E R0, desc[UR4][R2.64]", 4, 90, {.memory = MemoryLevel::dram}), 4 * 128 / 12.83, 0.1);
+}
+
 TEST(Cycles, DepbarLeavesTheLatestCopiesPending) {
   const auto copying = [](int pending) {
     return cycles_of(

@@ -143,8 +143,7 @@ Judgement judge(const OccupancyLimit& limit, const Target& target) {
                     limit.threads));
   }
   const Occupancy& occupancy = *placement.occupancy;
-  std::string detail = "it is " + to_string(occupancy);
-  for (const Occupancy& better : placement.improvements) detail += "; " + describe_improvement(occupancy, better);
+  std::string detail = "it is " + describe_occupancy(occupancy, placement.improvements);
   // A third is 33.3% in the message, and so it is in the comparison.
   return compared(to_tenths(occupancy.percent()), limit.bound, std::move(detail), {});
 }

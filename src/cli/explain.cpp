@@ -1,8 +1,8 @@
 #include "cli/explain.hpp"
 
 #include <atomic>
-#include <utility>
 
+#include "cli/in_order.hpp"
 #include "engine/focus.hpp"
 #include "engine/selection.hpp"
 #include "record/recordings.hpp"
@@ -65,10 +65,9 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
   prefer_kernels(input, ids);
   if (gpu.sm != 0) keep_code_for(gpu, input, ids);
 
-  std::vector<std::string> texts(ids.size());
   std::atomic<bool> answered = false;
   std::atomic<bool> refused = false;
-  const auto explain_function = [&](size_t position, const Function& function) {
+  const auto explain_function = [&](size_t /*position*/, const Function& function) {
     const Analysis analysis(function);
     ExplainRequest request = common;
     if (loop) request.loop = loop_at(analysis, *loop);
@@ -78,11 +77,11 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
     const Explanation explanation = explain(facts, request);
     if (!explanation.placement.obstacle.empty()) refused = true;
     for (const LoopExplanation& one : explanation.loops) (one.has_answer() ? answered : refused) = true;
-    texts[position] = render({.function = function,
-                              .request = request,
-                              .explanation = explanation,
-                              .in_full = arguments.explanation.listing || format != Format::text},
-                             format, output.style());
+    return render({.function = function,
+                   .request = request,
+                   .explanation = explanation,
+                   .in_full = arguments.explanation.listing || format != Format::text},
+                  format, output.style());
   };
 
   JsonList json("kernels");
@@ -91,10 +90,7 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
     if (format == Format::html) return position == 0 ? explanation_page_opening() : "";
     return std::string(position == 0 ? "" : "\n");
   };
-  size_t done = 0;
-  input.load(ids, {.callees = true, .source_lines = true}, explain_function, [&](size_t end) {
-    for (; done < end; ++done) output.write(before(done) + std::exchange(texts[done], {}));
-  });
+  write_in_order(input, ids, {.callees = true, .source_lines = true}, explain_function, before, output);
   if (format != Format::text) output.write(format == Format::json ? json.closing() : explanation_page_closing());
   if (refused && !answered) throw Error("nothing could be predicted; the output gives each reason");
   return exit_fine;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cli/in_order.hpp"
 #include "cli/runs.hpp"
 #include "engine/draft.hpp"
 #include "engine/focus.hpp"
@@ -65,7 +66,6 @@ ShowRequest show_request(const Arguments& arguments) {
 void show_functions(const ShowRequest& request, Input& input, const std::vector<FunctionId>& ids, Output& output) {
   if (request.view == View::check) return output.write(draft_check(input, ids, request.focus));
 
-  std::vector<std::string> texts(ids.size());
   const auto show_function = [&](size_t position, const Function& function) {
     const Analysis analysis(function);
     const Region region = region_of(analysis, request.focus);
@@ -81,7 +81,7 @@ void show_functions(const ShowRequest& request, Input& input, const std::vector<
     const Analysis ptx_analysis(ptx_function);
     const Region ptx_region = Region::whole(ptx_function);
     const Listing ptx{.analysis = ptx_analysis, .region = ptx_region};
-    texts[position] = render(request, sass, request.ptx ? &ptx : nullptr, position, output.style());
+    return render(request, sass, request.ptx ? &ptx : nullptr, position, output.style());
   };
 
   JsonList json("kernels");
@@ -90,10 +90,7 @@ void show_functions(const ShowRequest& request, Input& input, const std::vector<
     if (request.view == View::drawing) return std::string(position == 0 ? drawing_opening(request.notation) : "");
     return std::string(position == 0 ? "" : "\n");
   };
-  size_t done = 0;
-  input.load(ids, {.source_lines = true}, show_function, [&](size_t end) {
-    for (; done < end; ++done) output.write(before(done) + std::exchange(texts[done], {}));
-  });
+  write_in_order(input, ids, {.source_lines = true}, show_function, before, output);
   if (request.view == View::json) output.write(json.closing());
   if (request.view == View::drawing) output.write(drawing_closing(request.notation));
 }

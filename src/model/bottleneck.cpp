@@ -21,7 +21,6 @@ std::vector<unsigned> lone_gaps_of(const Iteration& iteration, const SmTiming& t
 
 double cycles_without_barriers(Iteration iteration, const SmTiming& timing, Residents residents) {
   if (!iteration.unknowns.contains(Unknown::barriers)) return 0;
-  iteration.unknowns.erase(Unknown::barriers);
   for (Step& step : iteration.steps) {
     if (step.unit == Unit::barrier) step = {.id = step.id, .schedule = step.schedule};
   }

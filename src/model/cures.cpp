@@ -68,7 +68,7 @@ class CureFinder {
   void add_chains(unsigned chains, Cure by_warps = {}) {
     if (chains < 2 || !now_.bottleneck.is_latency()) return;
     const Residents residents = now_.residents;
-    const unsigned padded = (residents.warps + schedulers_per_sm - 1) / schedulers_per_sm * schedulers_per_sm;
+    const unsigned padded = residents.on_fullest_scheduler() * schedulers_per_sm;
     const Residents alike{.warps = padded * chains, .warps_per_block = residents.warps_per_block * chains};
     const double gain = alike.warps == by_warps.amount ? by_warps.gain : gain_with(alike);
     add({.kind = Cure::Kind::more_chains, .amount = chains, .gain = gain * residents.warps / padded});

@@ -66,9 +66,10 @@ void answer(LoopExplanation& loop, const Function& function, const SmTiming& tim
 Explanation explain(LoopFacts& facts, const ExplainRequest& request) {
   const Analysis& analysis = facts.analysis;
   const Function& function = analysis.function();
-  Explanation explanation{.placement = place(function, request.launch),
-                          .lacks_dynamic_shared = !request.launch.dynamic_shared && needs_dynamic_shared(function)};
+  Explanation explanation{.placement = place(function, request.launch)};
   const Placement& placement = explanation.placement;
+  explanation.lacks_dynamic_shared =
+      placement.occupancy && !request.launch.dynamic_shared && needs_dynamic_shared(function);
   const std::optional<Processor> processor = processor_of(placement.sm, request.launch.gpu);
   explanation.is_validated = processor && processor->timing.is_validated;
   const std::vector<Loop>& loops = analysis.loops().all();

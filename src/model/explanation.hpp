@@ -40,7 +40,7 @@ struct LoopExplanation {
 struct Explanation {
   Placement placement;
   bool is_validated = false;
-  bool lacks_dynamic_shared = false;  // the kernel needs some, and the launch does not say how much
+  bool lacks_dynamic_shared = false;  // the occupancy counts none, though the kernel needs some
   std::vector<LoopExplanation> loops;
 };
 

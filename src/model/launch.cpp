@@ -9,11 +9,6 @@ namespace {
 constexpr unsigned customary_block = 256;
 constexpr unsigned customary_warps = 16;
 
-unsigned most_threads_of(const FunctionInfo& function) {
-  const unsigned bound = function.resources.max_threads.value_or(0);
-  return bound == 0 ? most_block_threads : std::min(bound, most_block_threads);
-}
-
 void place_blocks(Placement& placement, const FunctionInfo& function, const LaunchShape& launch,
                   const Capacity& capacity) {
   const unsigned most = most_threads_of(function);
@@ -83,6 +78,11 @@ void place_warps(Placement& placement, const Function& function, const LaunchSha
 }
 
 }  // namespace
+
+unsigned most_threads_of(const FunctionInfo& function) {
+  const unsigned bound = function.resources.max_threads.value_or(0);
+  return bound == 0 ? most_block_threads : std::min(bound, most_block_threads);
+}
 
 Placement place(const Function& code, const LaunchShape& launch) {
   const FunctionInfo& function = code.info;

@@ -32,6 +32,9 @@ struct Placement {
   std::string obstacle;      // why the kernel cannot run like this; empty if it can
 };
 
+// In one block, by the launch bounds if there are any.
+unsigned most_threads_of(const FunctionInfo& function);
+
 Placement place(const Function& code, const LaunchShape& launch);
 
 // Empty if NVIDIA documents no rates for the architecture.

@@ -42,7 +42,7 @@ unsigned most_resident_warps(const Resources& resources, const Capacity& capacit
 // Why the input does not say what a block of this function needs. Empty if it does.
 std::string doubt_about_needs(const FunctionInfo& function);
 
-// For a function about whose needs there is no doubt.
+// What the input does not say counts as 0.
 BlockNeeds needs_of(const FunctionInfo& function, unsigned threads, uint64_t dynamic_shared);
 
 }  // namespace sassert

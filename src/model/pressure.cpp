@@ -24,7 +24,7 @@ void add_pressure(ByResource<double>& cycles, const Step& step, const SmTiming& 
 std::vector<PipePressure> pressures_of(const Iteration& iteration, const SmTiming& timing, Residents residents) {
   ByResource<double> of_warp;
   for (const Step& step : iteration.steps) add_pressure(of_warp, step, timing);
-  const unsigned on_fullest = (residents.warps + schedulers_per_sm - 1) / schedulers_per_sm;
+  const unsigned on_fullest = residents.on_fullest_scheduler();
   std::vector<PipePressure> pressures;
   for (size_t number = 0; number < resource_count; ++number) {
     const auto resource = static_cast<Resource>(number);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isa/capacity.hpp"
 #include "model/history.hpp"
 #include "model/iteration.hpp"
 
@@ -9,6 +10,8 @@ namespace sassert {
 struct Residents {
   unsigned warps = 0;
   unsigned warps_per_block = 0;  // that meet at a barrier
+
+  unsigned on_fullest_scheduler() const { return (warps + schedulers_per_sm - 1) / schedulers_per_sm; }
 };
 
 // For one iteration of every warp.

@@ -67,6 +67,12 @@ std::string describe_improvement(const Occupancy& now, const Occupancy& better) 
   return fmt::format("{} would give {}%", change, to_tenths(better.percent()));
 }
 
+std::string describe_occupancy(const Occupancy& now, const std::vector<Occupancy>& improvements) {
+  std::string text = to_string(now);
+  for (const Occupancy& better : improvements) text += "; " + describe_improvement(now, better);
+  return text;
+}
+
 std::string describe_choice(const Function& function, const Path::Choice& choice) {
   constexpr Named<Path::Choice::Why> reasons[] = {{"the slower way", Path::Choice::Why::slower},
                                                   {"as asked", Path::Choice::Why::asked},

@@ -18,6 +18,9 @@ std::string to_string(const Occupancy& occupancy);
 // What was changed to reach `better`, and what it gives: "48 registers would give 62.5%"
 std::string describe_improvement(const Occupancy& now, const Occupancy& better);
 
+// The occupancy, and then each improvement.
+std::string describe_occupancy(const Occupancy& now, const std::vector<Occupancy>& improvements);
+
 // "the branch at 0120 is taken (past a slow path)"
 std::string describe_choice(const Function& function, const Path::Choice& choice);
 

@@ -1,7 +1,6 @@
 // One page with no script, so that it opens wherever a CI system serves it.
 #include <sstream>
 
-#include "check/finding.hpp"
 #include "model/words.hpp"
 #include "report/explanation_plots.hpp"
 #include "report/explanation_words.hpp"
@@ -34,16 +33,9 @@ void add_listing(Element parent, const Function& function, const LoopExplanation
   const Element details = parent.add("details");
   details.add("summary").write("The iteration, with its critical chain marked and the cycles that a lone warp waits");
   const Element table = details.add("table", {{"class", "listing"}});
-  for (size_t place = 0; place < loop.iteration.steps.size(); ++place) {
-    const InstructionId id = loop.iteration.steps[place].id;
-    const bool is_link = std::ranges::binary_search(loop.prediction.chain.steps, place);
-    const unsigned wait = loop.prediction.lone_gaps[place] - 1;
-    const Element row = table.add("tr", {{"class", is_link ? "link" : "other"}});
-    for (const std::string& cell : {std::string(is_link ? "*" : ""), wait == 0 ? "" : std::to_string(wait),
-                                    fmt::format("{:04x}", function.instructions[id].offset),
-                                    function.instructions[id].text, source_of(site_of(function, id))}) {
-      row.add("td").write(cell);
-    }
+  for (const TableRow& cells : iteration_rows(function, loop)) {
+    const Element row = table.add("tr", {{"class", cells.front().empty() ? "other" : "link"}});
+    for (const std::string& cell : cells) row.add("td").write(cell);
   }
 }
 

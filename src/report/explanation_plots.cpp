@@ -76,7 +76,7 @@ void draw_timeline(Element parent, const Function& function, const LoopExplanati
   const std::vector<Issue>& issues = loop.timeline;
   const auto last_step = std::ranges::find(issues, loop.iteration.steps.size() - 1, &Issue::step);
   const Cycle start = last_step->cycle + 1;
-  const unsigned rows = (loop.prediction.residents.warps + schedulers_per_sm - 1) / schedulers_per_sm;
+  const unsigned rows = loop.prediction.residents.on_fullest_scheduler();
   const double bottom = rows * row_height + 2;
 
   const Element figure = parent.add("figure", {{"class", "timeline"}});

@@ -1,6 +1,5 @@
 #include <fmt/ranges.h>
 
-#include "check/finding.hpp"
 #include "model/words.hpp"
 #include "report/cost_words.hpp"
 #include "report/explanation_words.hpp"
@@ -16,11 +15,6 @@ std::string labelled(std::string_view indent, std::string_view label, const std:
     text += fmt::format("{}{}{}\n", indent, style(Tone::faint, fmt::format("{:<12}", text.empty() ? label : "")),
                         printable(line));
   return text;
-}
-
-TableRow instruction_row(const Function& function, InstructionId id) {
-  const Site site = site_of(function, id);
-  return {fmt::format("{:04x}", function.instructions[id].offset), site.text, source_of(site)};
 }
 
 std::vector<std::string> chain_lines(const Function& function, const LoopExplanation& loop) {
@@ -42,12 +36,7 @@ std::vector<std::string> chain_lines(const Function& function, const LoopExplana
 
 std::vector<std::string> whole_listing(const Function& function, const LoopExplanation& loop) {
   std::vector<TableRow> rows{{"chain", "wait", "", "", ""}};
-  for (size_t place = 0; place < loop.iteration.steps.size(); ++place) {
-    const unsigned wait = loop.prediction.lone_gaps[place] - 1;
-    TableRow& row = rows.emplace_back(instruction_row(function, loop.iteration.steps[place].id));
-    row.insert(row.begin(), {std::ranges::binary_search(loop.prediction.chain.steps, place) ? "*" : "",
-                             wait == 0 ? "" : std::to_string(wait)});
-  }
+  std::ranges::move(iteration_rows(function, loop), std::back_inserter(rows));
   return aligned_lines(rows, ">><<<");
 }
 

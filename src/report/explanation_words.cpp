@@ -25,14 +25,6 @@ std::string resident_in_words(const Explained& explained) {
   return warps;
 }
 
-std::string occupancy_in_words(const Explained& explained, const Occupancy& occupancy) {
-  const Explanation& explanation = explained.explanation;
-  std::string text = to_string(occupancy);
-  for (const Occupancy& better : explanation.placement.improvements)
-    text += "; " + describe_improvement(occupancy, better);
-  return text;
-}
-
 std::string speed_in_words(const Explained& explained, const Rate& rate, double per_cycle) {
   const std::optional<double> speed = per_second(explained, per_cycle);
   if (!speed)
@@ -65,12 +57,11 @@ std::string way_to_warps(const Explained& explained, const LoopExplanation& loop
   if (placement.basis != Placement::Basis::grid) return keeps_blocks ? " (in more blocks of the same size)" : "";
   const unsigned blocks = placement.residents.warps / placement.block_warps;
   const unsigned threads = (warps + blocks - 1) / blocks * warp_threads;
-  const unsigned bound = explained.function.info.resources.max_threads.value_or(0);
   const std::string grid =
       fmt::format("a grid of {}", (warps + placement.block_warps - 1) / placement.block_warps * launch.gpu.sms);
   const bool is_uneven = loop.cures.front().kind == Cure::Kind::even_grid;
   return keeps_blocks || is_uneven || explained.function.info.resources.requires_threads ||
-                 threads > (bound == 0 ? most_block_threads : bound)
+                 threads > most_threads_of(explained.function.info)
              ? fmt::format(" ({})", grid)
              : fmt::format(" ({} threads a block, or {})", threads, grid);
 }
@@ -146,11 +137,12 @@ std::vector<Remark> launch_remarks(const Explained& explained) {
                                           counted(gpu.sms, "SM"),
                                           gpu.clock_mhz > 0 ? fmt::format(" at {} MHz", gpu.clock_mhz) : "")});
   }
-  if (placement.occupancy) remarks.push_back({"occupancy", occupancy_in_words(explained, *placement.occupancy)});
+  if (placement.occupancy)
+    remarks.push_back({"occupancy", describe_occupancy(*placement.occupancy, placement.improvements)});
   if (!placement.no_occupancy.empty()) remarks.push_back({"occupancy", "unknown: " + placement.no_occupancy});
   if (placement.occupancy && placement.assumes_block)
     remarks.push_back({"assumes", fmt::format("{} threads a block (--block)", placement.occupancy->needs.threads)});
-  if (placement.occupancy && explanation.lacks_dynamic_shared)
+  if (explanation.lacks_dynamic_shared)
     remarks.push_back({"assumes", "no dynamic shared memory, though the kernel seems to need some (--dynamic-shared)"});
   if (constexpr uint64_t without_asking = 49'152;
       placement.occupancy && placement.occupancy->needs.shared > without_asking)
@@ -202,7 +194,7 @@ std::string rate_in_words(const Explained& explained, const LoopExplanation& loo
 std::string bottleneck_in_words(const Explained& explained, const LoopExplanation& loop) {
   const Prediction& prediction = loop.prediction;
   const double cycles = prediction.pace.cycles;
-  const unsigned warps = (prediction.residents.warps + schedulers_per_sm - 1) / schedulers_per_sm;
+  const unsigned warps = prediction.residents.on_fullest_scheduler();
   const std::string too_few = fmt::format("and {} per scheduler cannot fill the waits", counted(warps, "warp"));
   const Bottleneck bottleneck = prediction.bottleneck;
   if (bottleneck.is_latency()) {
@@ -265,6 +257,22 @@ std::vector<std::string> assumptions_in_words(const Explained& explained, const 
   for (const Unknown unknown : unknowns) assumptions.push_back(unknown_in_words(explained, unknown));
   std::erase(assumptions, "");
   return assumptions;
+}
+
+TableRow instruction_row(const Function& function, InstructionId id) {
+  const Site site = site_of(function, id);
+  return {fmt::format("{:04x}", function.instructions[id].offset), site.text, source_of(site)};
+}
+
+std::vector<TableRow> iteration_rows(const Function& function, const LoopExplanation& loop) {
+  std::vector<TableRow> rows;
+  for (size_t place = 0; place < loop.iteration.steps.size(); ++place) {
+    const unsigned wait = loop.prediction.lone_gaps[place] - 1;
+    TableRow& row = rows.emplace_back(instruction_row(function, loop.iteration.steps[place].id));
+    row.insert(row.begin(), {std::ranges::binary_search(loop.prediction.chain.steps, place) ? "*" : "",
+                             wait == 0 ? "" : std::to_string(wait)});
+  }
+  return rows;
 }
 
 std::string_view to_string(std::optional<Arithmetic> kind) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/cost_words.hpp"
 #include "report/explanation.hpp"
 
 namespace sassert {
@@ -30,6 +31,11 @@ std::string cure_in_words(const Explained& explained, const LoopExplanation& loo
 std::vector<std::string> cures_in_words(const Explained& explained, const LoopExplanation& loop);
 // Each with the flag that changes it.
 std::vector<std::string> assumptions_in_words(const Explained& explained, const LoopExplanation& loop);
+
+// Its offset, text and source.
+TableRow instruction_row(const Function& function, InstructionId id);
+// Those cells for each step, after a '*' if it is in the critical chain and the cycles that a lone warp waits for it.
+std::vector<TableRow> iteration_rows(const Function& function, const LoopExplanation& loop);
 
 // "FP32", or "iterations" for none.
 std::string_view to_string(std::optional<Arithmetic> kind);

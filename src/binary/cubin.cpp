@@ -262,8 +262,14 @@ Cubin::Cubin(const Module& module) {
     FunctionInfo common{
         .architecture = module.architecture, .resources = {.shared = 0, .max_threads = 0}, .origin = module.origin};
     for (const ToolNote& tool : tool_notes(elf)) {
-      if (tool.name == "ptxas") common.ptxas = release_in_banner(tool.banner);
+      if (tool.name != "ptxas") continue;
+      common.ptxas = release_in_banner(tool.banner);
+      const bool optimises = tool.options.find("-dopt") != std::string_view::npos;
+      common.is_unoptimised |=
+          (lists(tool.options, ' ', "-g") && !optimises) || tool.options.find("-O 0") != std::string_view::npos;
     }
+    // Before CUDA 13, not every cubin names its tools.
+    if (!common.ptxas) common.is_unoptimised = elf.find_section(".nv_debug_info_reg_sass") != nullptr;
     functions_ = CubinReader(elf, common).take();
   });
 }

@@ -3,6 +3,8 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include <array>
+
 #include "support/text.hpp"
 
 namespace sassert {
@@ -43,7 +45,34 @@ std::string_view without_parameters(std::string_view signature) {
   return signature;
 }
 
+// __4 of libcu++, _V_300600_SM_900 and CUB_200700_900_NS of CCCL, v2_1 of others, and nvcc's own _INTERNAL_<hash>.
+bool differs_between_builds(std::string_view scope) {
+  if (scope.starts_with("_INTERNAL_") || scope.starts_with("_GLOBAL__N_")) return true;
+  return std::ranges::any_of(std::array{"__", "_V_", "_V", "v", "v_", "V", "CUB_", "THRUST_"}, [&](const char* prefix) {
+    std::string_view rest = scope;
+    if (!take_prefix(rest, prefix) || take_while(rest, is_digit).empty()) return false;
+    return std::ranges::none_of(rest, is_lower);
+  });
+}
+
 }  // namespace
+
+std::string stable_name(std::string_view signature) {
+  std::string name;
+  while (!signature.empty()) {
+    name += take_while(signature, [](char c) { return !is_word(c); });
+    const std::string_view word = take_while(signature, is_word);
+    if (!differs_between_builds(word) || !take_prefix(signature, "::")) name += word;
+  }
+  return name;
+}
+
+std::string stable_symbol(std::string_view symbol) {
+  const std::string_view addend = symbol.substr(std::min(symbol.find('+'), symbol.size()));
+  symbol = symbol.substr(0, symbol.find_first_of("+#"));
+  const bool is_numbered = symbol.starts_with("$str") || symbol.starts_with("__unnamed_");
+  return (is_numbered ? "a string" : stable_name(function_name(symbol).signature)) + std::string(addend);
+}
 
 FunctionName function_name(std::string_view label) {
   const std::string mangled(without_static_prefix(label));

@@ -25,7 +25,9 @@ class CommandLine {
   CommandLine() {
     app_.set_version_flag("--version", "sassert " SASSERT_VERSION);
     app_.require_subcommand(0, 1);
-    app_.footer("Exit status: 0 fine; 1 a check failed, grep found nothing or two tables differ; 2 could not judge.");
+    app_.footer(
+        "Exit status: 0 fine; 1 a check failed, lint found something, diff found a real change, grep found "
+        "nothing or two tables differ; 2 could not judge.");
 
     CLI::App& check = add(Command::check, "check", "Does the code meet this check file?", {"text", "json", "junit"});
     check.add_option("SPEC", arguments_.subject, "The check file")->required();
@@ -51,6 +53,8 @@ class CommandLine {
     add_inputs(grep);
     grep.add_flag("-c,--count", arguments_.count, "Print only the number of matches");
 
+    add_lint();
+    add_diff();
     add_explain();
     add_ptx();
     add_bench();
@@ -92,12 +96,15 @@ class CommandLine {
     if (arguments_.command == Command::check && arguments_.inputs.empty() && arguments_.program.empty() &&
         !arguments_.static_only)
       return refuse("INPUT is required", "check ");
+    if (arguments_.command == Command::lint && arguments_.inputs.empty() && !arguments_.lint.list_rules)
+      return refuse("INPUT is required", "lint ");
     for (const CLI::Option* option : about_the_program_) {
       if (option->count() > 0 && arguments_.program.empty())
         return refuse(option->get_name() + " is for a run, so it needs `-- PROGRAM`", std::string(first) + " ");
     }
-    constexpr Named<Format> formats[] = {
-        {"json", Format::json}, {"junit", Format::junit}, {"csv", Format::csv}, {"html", Format::html}};
+    constexpr Named<Format> formats[] = {{"json", Format::json},   {"junit", Format::junit},
+                                         {"csv", Format::csv},     {"html", Format::html},
+                                         {"sarif", Format::sarif}, {"markdown", Format::markdown}};
     arguments_.format = value_named(formats, format_).value_or(Format::text);
     return arguments_;
   }
@@ -135,6 +142,48 @@ class CommandLine {
                              ->type_name("OFFSET")
                              ->excludes(ptx);
     add_loop(show)->excludes(ptx, block);
+  }
+
+  CLI::App& add_review(Command command, const char* name, const char* description) {
+    CLI::App& app = add(command, name, description, {"text", "json", "sarif", "markdown", "html"});
+    app.add_flag("--all", arguments_.all, "Do not shorten a long report");
+    return app;
+  }
+
+  void add_lint() {
+    CLI::App& lint = add_review(Command::lint, "lint", "Which known slow patterns are here?");
+    LintArguments& given = arguments_.lint;
+    CLI::Option* inputs = add_inputs(lint)->required(false);
+    const auto add_rules = [&](const char* name, std::vector<std::string>& rules, const char* description) {
+      lint.add_option(name, rules, description)->type_name("RULES[:GLOB]")->allow_extra_args(false);
+    };
+    add_rules("--rule", given.rules, "Only these rules, such as spill,local-memory or 'spill:gemm*'");
+    add_rules("--ignore", given.ignored, "Not these rules; '*:GLOB' silences a kernel");
+    lint.add_option("--min-severity", given.least_severity, "Leave out what is less severe; error is in a loop")
+        ->check(CLI::IsMember({"note", "warning", "error"}));
+    CLI::Option* baseline =
+        lint.add_option("--baseline", given.baseline, "Report only what this file lacks")->type_name("FILE");
+    lint.add_flag("--update-baseline", given.update_baseline, "Accept all findings into that file")->needs(baseline);
+    lint.add_flag("--list-rules", given.list_rules, "Only name the rules")->excludes(inputs);
+  }
+
+  void add_diff() {
+    CLI::App& diff = add_review(Command::diff, "diff", "What changed between two builds, and does it matter?");
+    DiffArguments& given = arguments_.diff;
+    add_inputs(diff)->expected(1, 2)->description("OLD and NEW; or one input, with two -k or two architectures");
+    diff.add_option("--rename", given.renames, "Compare these two kernels")
+        ->type_name("OLD=NEW")
+        ->allow_extra_args(false);
+    diff.add_flag("--listing", given.listing, "Show the figures and instructions of every kernel that differs");
+    diff.add_option("--fail-on", given.fail_on, "The least change that exits 1; changed, or never with --limit")
+        ->check(CLI::IsMember({"scheduling", "registers", "reordered", "changed", "never"}));
+    diff.add_option("--limit", given.limits, "Exit 1 if a figure worsens by more, as in registers=8,spills=0,cycles=5%")
+        ->type_name("LIST")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    diff.add_option("--block", given.block, "Threads in a block, for occupancy; 256 by default")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1024).description(""));
   }
 
   CLI::Option* add_loop(CLI::App& app) {

@@ -8,8 +8,8 @@
 
 namespace sassert {
 
-enum class Command : uint8_t { check, ls, show, grep, explain, ptx, bench, peak, profile, trace, doctor };
-enum class Format : uint8_t { text, json, junit, csv, html };
+enum class Command : uint8_t { check, ls, show, grep, lint, diff, explain, ptx, bench, peak, profile, trace, doctor };
+enum class Format : uint8_t { text, json, junit, csv, html, sarif, markdown };
 
 enum ExitStatus : uint8_t { exit_fine = 0, exit_mismatch = 1, exit_unjudged = 2, exit_skipped = 77 };
 
@@ -29,6 +29,23 @@ struct ExplainArguments {
   std::string memory;
   unsigned bank_conflicts = 1;
   unsigned stride = 1;
+  bool listing = false;
+};
+
+struct LintArguments {
+  std::vector<std::string> rules;
+  std::vector<std::string> ignored;
+  std::string least_severity;
+  std::string baseline;
+  bool update_baseline = false;
+  bool list_rules = false;
+};
+
+struct DiffArguments {
+  std::vector<std::string> renames;
+  std::string fail_on;
+  std::vector<std::string> limits;
+  unsigned block = 0;
   bool listing = false;
 };
 
@@ -53,6 +70,8 @@ struct Arguments {
   std::string block;  // an offset, or empty
   std::string loop;
   ExplainArguments explanation;
+  LintArguments lint;
+  DiffArguments diff;
 
   std::vector<std::string> program;  // what follows "--"
   double timeout = 0;                // 0 for none

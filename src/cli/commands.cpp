@@ -4,6 +4,7 @@
 #include "cli/costs.hpp"
 #include "cli/explain.hpp"
 #include "cli/output.hpp"
+#include "cli/review.hpp"
 #include "cli/runs.hpp"
 #include "cli/show.hpp"
 
@@ -126,6 +127,12 @@ ExitStatus explain_loops(const Arguments& arguments, Output& output) {
   return run_explain(arguments, input_request(arguments), workspace, output);
 }
 
+ExitStatus review(const Arguments& arguments, Output& output) {
+  Workspace workspace(workspace_options(arguments));
+  return (arguments.command == Command::lint ? run_lint : run_diff)(arguments, input_request(arguments), workspace,
+                                                                    output);
+}
+
 ExitStatus grep(const Arguments& arguments, Output& output) {
   const Pattern pattern = parse_pattern_text(arguments.subject, "pattern");
   Workspace workspace(workspace_options(arguments));
@@ -181,6 +188,8 @@ ExitStatus run_command(const Arguments& arguments) {
     case Command::ls: return list(arguments, output);
     case Command::show: return show(arguments, output);
     case Command::grep: return grep(arguments, output);
+    case Command::lint:
+    case Command::diff: return review(arguments, output);
     case Command::explain: return explain_loops(arguments, output);
     case Command::ptx:
     case Command::bench:

@@ -29,7 +29,7 @@ Output::Output(const Arguments& arguments)
     read.insert(read.end(), paths->begin(), paths->end());
   std::set<std::filesystem::path> written;
   for (const auto& [flag, path] :
-       {std::pair("-o", path_), std::pair("--save", arguments.save),
+       {std::pair("-o", path_), std::pair("--save", arguments.save), std::pair("--baseline", arguments.lint.baseline),
         std::pair("--save-profile", arguments.save_profile), std::pair("--save-trace", arguments.save_trace)}) {
     std::error_code absent;
     if (path.empty() || std::filesystem::is_other(path, absent)) continue;

@@ -1,6 +1,7 @@
 #include "decode/decoder.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "decode/register_families.hpp"
 #include "sass/function.hpp"
@@ -173,6 +174,8 @@ std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code, const
     instruction.offset = offset;
     instruction.schedule = Schedule::from_high_word(encoding_at(code, offset).high);
     instruction.hidden_descriptor = hidden_descriptor(instruction, encoding_at(code, offset));
+    if (std::ranges::any_of(instruction.operands, [](const Operand& operand) { return std::isnan(operand.real); }))
+      instruction.nan_bits = static_cast<uint32_t>(encoding_at(code, offset).low >> 32);
     instruction.target = numeric_target(instruction);
   }
   mark_padding(instructions);

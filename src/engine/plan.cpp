@@ -94,10 +94,7 @@ class Planner {
     if (hidden.empty()) return false;
     const FunctionInfo& kernel = without_code_[hidden.front()];
     for (const FunctionId id : selected_) plan_.accounted_for.insert(info(id).architecture.sm);
-    refuse(block.span, heading(block),
-           fmt::format(
-               "{} is in {} only as PTX or LTO code; compile or link it to machine code, or choose the others with -k",
-               kernel.name.symbol.empty() ? "a kernel" : abridge(kernel.name.qualified, 80), kernel.origin));
+    refuse(block.span, heading(block), describe_lack_of_code(kernel));
     return true;
   }
 

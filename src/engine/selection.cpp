@@ -54,6 +54,21 @@ std::vector<FunctionId> kernels_named(const Input& input, const std::string& glo
   return ids;
 }
 
+std::string describe_lack_of_code(const FunctionInfo& kernel) {
+  return fmt::format(
+      "{} is in {} only as PTX or LTO code; compile or link it to machine code, or choose the others with -k",
+      kernel.name.symbol.empty() ? "a kernel" : abridge(kernel.name.qualified, 80), kernel.origin);
+}
+
+std::string describe_kernels_without_code(const Input& input, const std::vector<std::string>& globs) {
+  const std::vector<FunctionInfo> hidden = input.kernels_without_code();
+  for (const std::string& glob : globs.empty() ? std::vector<std::string>{"*"} : globs) {
+    if (const std::vector<size_t> named = select_by_name(hidden, glob); !named.empty())
+      return describe_lack_of_code(hidden[named.front()]);
+  }
+  return {};
+}
+
 std::string describe_missing(const Input& input, const std::string& glob) {
   std::vector<std::string> names;
   for (const FunctionInfo& function : input.functions()) names.push_back(abridge(bare_name(function.name), 60));

@@ -178,6 +178,24 @@ void Provenance::list_users() {
   }
 }
 
+std::vector<InstructionId> Provenance::readers(ValueId value, Budget& budget) {
+  if (users_.empty()) list_users();
+  const auto first_instruction = static_cast<uint32_t>(2 * def_use_.value_count());
+  std::vector<InstructionId> found;
+  start_walk();
+  for (std::vector<uint32_t> pending = {Origin{.value = value}.number()}; !pending.empty();) {
+    const std::vector<uint32_t>& users = users_[pending.back()];
+    pending.pop_back();
+    budget.spend(1 + users.size());
+    for (const uint32_t user : users) {
+      if (!first_visit(user)) continue;
+      if (user < first_instruction) pending.push_back(user);
+      if (user >= first_instruction) found.push_back(user - first_instruction);
+    }
+  }
+  return found;
+}
+
 bool Provenance::is_derived(Origin from, Origin to, Budget& budget) {
   if (from.value == no_id || to.value == no_id) return false;
   if (const auto known = derived_.find(from.number()); known != derived_.end()) return known->second[to.number()];

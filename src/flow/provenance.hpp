@@ -39,6 +39,9 @@ class Provenance {
   // The writes that come last on some path, guarded or not, and those that the plain moves among them copy.
   const std::vector<Origin>& last_writes(InstructionId reader, Slot slot, Budget& budget);
 
+  // The instructions that can read the value as an operand.
+  std::vector<InstructionId> readers(ValueId value, Budget& budget);
+
   // Whether `to` is `from`, or is computed from it in registers.
   bool is_derived(Origin from, Origin to, Budget& budget);
 

@@ -41,6 +41,7 @@ struct FunctionInfo {
   Kind kind = Kind::kernel;
   Architecture architecture;
   std::optional<Version> ptxas;
+  bool is_unoptimised = false;  // ptxas was given -g or -O0
   Resources resources;
   std::string origin;  // the file, and the member if it is an archive
 };

@@ -45,11 +45,12 @@ std::string describe_lack(const std::string& name, const std::vector<const Modul
 }  // namespace
 
 Input::Input(const InputRequest& request, Workspace& workspace) : workspace_(workspace), sources_(request, workspace) {
-  catalogue(request.architectures);
+  catalogue(request);
   require_machine_code(request);
 }
 
-void Input::catalogue(const std::vector<Architecture>& wanted) {
+void Input::catalogue(const InputRequest& request) {
+  const std::vector<Architecture>& wanted = request.architectures;
   const std::vector<Sources::Located>& modules = sources_.modules();
   uint64_t unpacked_bytes = 0;
   for (const auto& [module, file] : modules) {
@@ -64,10 +65,12 @@ void Input::catalogue(const std::vector<Architecture>& wanted) {
   }
   std::vector<std::vector<FunctionInfo>> by_module(modules.size());
   std::vector<std::vector<Export>> exported(modules.size());
+  std::vector<std::vector<Fingerprint>> fingerprints(modules.size());
   parallel_for(modules.size(), workspace_.jobs(), [&](size_t i) {
     const Module& module = modules[i].module;
     if (module.kind != Module::Kind::cubin || !is_wanted(wanted, module.architecture)) return;
     const Cubin cubin(module);
+    if (request.fingerprints) fingerprints[i] = at_place(module.origin, [&] { return fingerprints_of(cubin); });
     for (const CubinFunction& function : cubin.functions()) {
       if (function.is_relocatable && function.is_exported) {
         exported[i].push_back({.place = {.module = i, .index = by_module[i].size()}, .digest = digest_of(function)});
@@ -97,6 +100,10 @@ void Input::catalogue(const std::vector<Architecture>& wanted) {
   for (auto& [info, place] : entries) {
     functions_.push_back(std::move(info));
     places_.push_back(place);
+    if (!request.fingerprints) continue;
+    fingerprints_.push_back(
+        place.module ? std::move(fingerprints[*place.module][place.index])
+                     : Fingerprint{.instructions = sources_.listed_functions()[place.index].instructions.size()});
   }
 }
 

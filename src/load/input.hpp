@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "load/fingerprint.hpp"
 #include "load/sources.hpp"
 #include "sass/ptx.hpp"
 
@@ -18,6 +19,7 @@ class Input {
   struct Detail {
     bool callees = false;  // append callees that have sections of their own
     bool source_lines = false;
+    bool data = false;
     InstructionFilter is_needed;  // typing operands is most of the cost of a warm load
   };
   // `position` is the function's place among those asked for.
@@ -30,6 +32,9 @@ class Input {
 
   // In order of architecture, then as in the files. Copies of a function are all here.
   const std::vector<FunctionInfo>& functions() const { return functions_; }
+
+  // By function, if the request asked for them.
+  const std::vector<Fingerprint>& fingerprints() const { return fingerprints_; }
 
   // Those with machine code, whether asked for or not.
   std::vector<Architecture> all_architectures() const;
@@ -56,7 +61,7 @@ class Input {
   };
   class Batch;
 
-  void catalogue(const std::vector<Architecture>& wanted);
+  void catalogue(const InputRequest& request);
   void require_machine_code(const InputRequest& request) const;
   // Has no module unless the input has the function, in one version.
   Place find_export(Architecture architecture, const std::string& symbol) const;
@@ -69,6 +74,7 @@ class Input {
   Sources sources_;
   std::vector<FunctionInfo> functions_;
   std::vector<Place> places_;
+  std::vector<Fingerprint> fingerprints_;
   std::map<std::pair<int, std::string>, Export> exports_;  // by architecture and symbol
 
   // Kernels are checked module by module, so the last few PTX texts serve the next ones too.

@@ -1,5 +1,6 @@
 // Input::load: unpacks, decodes and hands out functions, a batch of cubins at a time.
 #include "binary/line_table.hpp"
+#include "binary/module_data.hpp"
 #include "binary/names.hpp"
 #include "load/cubin_function.hpp"
 #include "load/input.hpp"
@@ -61,12 +62,15 @@ class Input::Batch {
   struct OpenCubin {
     OpenCubin(const Module& module, const Detail& detail) : cubin(module) {
       if (detail.source_lines) lines = at_place(module.origin, [&] { return read_line_tables(cubin.image()); });
+      if (detail.data)
+        data = std::make_shared<ModuleData>(at_place(module.origin, [&] { return read_module_data(cubin.image()); }));
       for (size_t index = 0; index < cubin.functions().size() && detail.callees; ++index)
         by_symbol[cubin.functions()[index].link_name] = index;
     }
 
     Cubin cubin;
     std::map<size_t, std::vector<SourceLine>> lines;
+    std::shared_ptr<const ModuleData> data;
     std::map<std::string, size_t> by_symbol;
   };
 
@@ -106,6 +110,7 @@ class Input::Batch {
 
   Function build(size_t number) const {
     Function function = assemble(source(number), decoded_[number], detail_.is_needed);
+    function.data = cubin_of(number).data;
     const auto& lines = cubin_of(number).lines;
     if (const auto table = lines.find(source(number).section); table != lines.end()) function.lines = table->second;
     return function;

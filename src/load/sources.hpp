@@ -16,6 +16,7 @@ struct InputRequest {
   // What sources are compiled for when `architectures` is empty. If this is empty too, nvcc chooses.
   std::vector<Architecture> default_targets;
   std::vector<std::string> nvcc_flags;
+  bool fingerprints = false;
   // The contents of paths that cannot be read, or not twice. They outlive the input.
   std::map<std::string, std::string_view> in_memory;
 };

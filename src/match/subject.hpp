@@ -26,9 +26,10 @@ class Subject : public Analysis {
   const Idiom* idiom_at(Action action, InstructionId id) const;
   // The wide addition or comparison that the instruction is a part of, or null.
   const Idiom* wide_integer_around(InstructionId id) const;
+  // All of that family.
+  const Idioms& idioms(Action action) const;
 
  private:
-  const Idioms& idioms(Action action) const;
   mutable std::vector<std::optional<Operation>> operations_;
   mutable std::map<Doubt, Provenance> provenance_;
   mutable std::map<Action, Idioms> idioms_;

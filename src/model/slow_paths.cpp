@@ -11,15 +11,19 @@ bool names_slow_path(std::string_view routine) {
 
 // Some routines keep their slow path inline, behind a test of |x| against one of these: sinf, cosf and tanf for huge
 // angles, and exp for the high word of a double whose result leaves the normal range.
-constexpr std::array range_limits{105'615.0F, 4.1917929649353027344F};
+constexpr float huge_angle = 105'615.0F;
+constexpr float huge_exponent = 4.1917929649353027344F;
 
-bool is_range_test(const Instruction& test) {
+bool tests_for(const Instruction& test, float limit) {
   return test.opcode == "FSETP" && (test.modifiers.has("GE") || test.modifiers.has("GEU")) &&
-         test.operands.size() > 3 && test.operands[2].absolute &&
-         contains(range_limits, static_cast<float>(test.operands[3].real));
+         test.operands.size() > 3 && test.operands[2].absolute && static_cast<float>(test.operands[3].real) == limit;
 }
 
+bool is_range_test(const Instruction& test) { return tests_for(test, huge_angle) || tests_for(test, huge_exponent); }
+
 }  // namespace
+
+bool tests_for_huge_angle(const Instruction& test) { return tests_for(test, huge_angle); }
 
 SlowPaths::SlowPaths(const Analysis& analysis)
     : analysis_(analysis),

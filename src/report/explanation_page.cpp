@@ -1,6 +1,4 @@
 // One page with no script, so that it opens wherever a CI system serves it.
-#include <sstream>
-
 #include "model/words.hpp"
 #include "report/explanation_plots.hpp"
 #include "report/explanation_words.hpp"
@@ -73,9 +71,7 @@ std::string explanation_as_html(const Explained& explained) {
   for (const Remark& remark : launch_remarks(explained)) add_term(terms, remark.label, {remark.text});
   if (explained.explanation.loops.empty()) section.add("p").write("It has no loop.");
   for (const LoopExplanation& loop : explained.explanation.loops) add_loop(section, explained, loop);
-  std::ostringstream text;
-  document.print(text, "", pugi::format_raw | pugi::format_no_empty_element_tags);
-  return text.str() + "\n";
+  return markup_of(document) + "\n";
 }
 
 std::string explanation_page_closing() { return "</main>\n</body>\n</html>\n"; }

@@ -4,6 +4,7 @@
 
 #include <initializer_list>
 #include <pugixml.hpp>
+#include <sstream>
 
 #include "report/style.hpp"
 
@@ -38,5 +39,12 @@ class Element {
  private:
   pugi::xml_node node_;
 };
+
+// As HTML, in which an empty element still needs its closing tag.
+inline std::string markup_of(const pugi::xml_document& document) {
+  std::ostringstream text;
+  document.print(text, "", pugi::format_raw | pugi::format_no_empty_element_tags);
+  return text.str();
+}
 
 }  // namespace sassert

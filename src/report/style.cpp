@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "report/json.hpp"
 #include "support/text.hpp"
 
@@ -19,6 +21,13 @@ std::string printable(std::string_view text) {
       clean, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, '?');
   if (std::ranges::all_of(clean, [](unsigned char c) { return c < 0x80; })) return clean;
   return Json::parse(dump(clean));
+}
+
+std::string near_path(const std::string& path) {
+  std::error_code ignored;
+  const std::filesystem::path whole = std::filesystem::path(path).lexically_normal();
+  const std::filesystem::path relative = whole.lexically_relative(std::filesystem::current_path(ignored));
+  return relative.empty() || *relative.begin() == ".." ? whole : relative;
 }
 
 std::string describe(const FunctionInfo& function) {

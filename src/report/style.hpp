@@ -24,6 +24,9 @@ class Style {
 // XML.
 std::string printable(std::string_view text);
 
+// Relative to the current folder if it is within it, as editors and code hosts want it.
+std::string near_path(const std::string& path);
+
 // A figure, or "?" if the input does not give it.
 inline std::string amount(const std::optional<uint32_t>& value) { return value ? std::to_string(*value) : "?"; }
 

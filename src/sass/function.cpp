@@ -36,7 +36,7 @@ uint32_t append(Function& function, Function callee) {
     function.lines.push_back(std::move(line));
   }
   function.subroutines[base] = callee.info.name.qualified;
-  function.appended.push_back({.offset = base, .name = callee.info.name.qualified});
+  function.appended.push_back({.offset = base, .name = callee.info.name.qualified, .symbol = callee.info.name.symbol});
   if (!callee.info.resources.spills) function.info.resources.spills.reset();
   if (function.incomplete.empty()) function.incomplete = callee.incomplete;
   return base;

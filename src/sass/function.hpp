@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "isa/function_info.hpp"
+#include "isa/module_data.hpp"
 #include "isa/source_line.hpp"
 #include "sass/instruction.hpp"
 
@@ -20,6 +21,7 @@ struct Function {
   struct Appended {
     uint32_t offset = 0;
     std::string name;
+    std::string symbol;
   };
 
   // What a call goes to, where the input lacks its code.
@@ -37,6 +39,7 @@ struct Function {
   std::map<uint32_t, std::string> subroutines;  // the names of callees, where the input has them
   std::map<uint32_t, std::string> relocations;  // the symbol that an instruction refers to
   std::string literals;                         // the numbers behind c[0x2], which the instructions do not show
+  std::shared_ptr<const ModuleData> data;       // null for a listing, or if it was not asked for
   std::vector<SourceLine> lines;
   std::multimap<uint32_t, std::string> ptx_labels;
   std::vector<int> ptx_lines;  // by instruction: where it stands in the PTX text

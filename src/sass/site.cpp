@@ -1,4 +1,4 @@
-#include "check/finding.hpp"
+#include "sass/site.hpp"
 
 namespace sassert {
 

@@ -1,0 +1,129 @@
+#include "engine/diff.hpp"
+
+#include "cli/review.hpp"
+#include "engine/selection.hpp"
+#include "match/name_glob.hpp"
+#include "record/recordings.hpp"
+#include "report/review.hpp"
+
+namespace sassert {
+namespace {
+
+// An input, with what must outlive it.
+struct OpenedBuild {
+  OpenedBuild(InputRequest wanted, Workspace& workspace) : request(std::move(wanted)), recordings(request), input(without_recordings(), workspace) {}
+
+  const InputRequest& without_recordings() const {
+    recordings.refuse();
+    return request;
+  }
+
+  InputRequest request;
+  Recordings recordings;
+  Input input;
+};
+
+size_t listings_for(const Arguments& arguments) {
+  if (arguments.diff.listing) return SIZE_MAX;
+  return arguments.format == Format::html       ? 50
+         : arguments.format == Format::markdown ? 10
+         : arguments.format == Format::text     ? 1
+                                                : 0;
+}
+
+DiffRequest diff_request(const Arguments& arguments) {
+  DiffRequest request{.launch = {.block = arguments.diff.block},
+                      .thresholds = Thresholds(arguments.diff.fail_on, arguments.diff.limits),
+                      .listings = listings_for(arguments)};
+  for (std::string_view rename : arguments.diff.renames) {
+    const std::string_view old_name = trim(take_until(rename, '='));
+    if (old_name.empty() || trim(rename).empty()) throw Error("--rename takes the two names as OLD=NEW");
+    request.renames.emplace_back(old_name, trim(rename));
+  }
+  return request;
+}
+
+// A kernel that was added or removed is on one side only, so a glob must match on either.
+void select_in_both(Build& before, Build& after, std::vector<std::string> globs, const DiffRequest& request) {
+  if (globs.empty()) globs = {"*"};
+  for (const std::string& glob : globs) {
+    const size_t count = before.ids.size() + after.ids.size();
+    for (Build* build : {&before, &after})
+      std::ranges::copy(select_by_name(build->input.functions(), glob), std::back_inserter(build->ids));
+    if (before.ids.size() + after.ids.size() == count) throw Error(describe_missing(after.input, glob));
+  }
+  for (const auto& [old_name, new_name] : request.renames) {
+    std::ranges::copy(kernels_named(before.input, old_name), std::back_inserter(before.ids));
+    std::ranges::copy(kernels_named(after.input, new_name), std::back_inserter(after.ids));
+  }
+  sort_unique(before.ids);
+  sort_unique(after.ids);
+}
+
+void fill_diff_report(DiffReport& report, const Arguments& arguments, InputRequest inputs, Workspace& workspace) {
+  DiffRequest request = diff_request(arguments);
+  inputs.fingerprints = true;
+  InputRequest older = inputs;
+  InputRequest newer = inputs;
+  older.paths = {inputs.paths.front()};
+  newer.paths = {inputs.paths.back()};
+  const bool is_alone = inputs.paths.size() == 1;
+  const bool is_of_two_architectures = is_alone && inputs.architectures.size() == 2 && arguments.kernels.size() != 2;
+  if (is_of_two_architectures) {
+    older.architectures.pop_back();
+    newer.architectures = {inputs.architectures.back()};
+  } else if (is_alone && arguments.kernels.size() != 2) {
+    throw Error("give OLD and NEW; or one input, with `-k OLD -k NEW` or `--arch OLD,NEW`");
+  }
+  if (older.paths.front() == "-" && newer.paths.front() == "-" && (!is_alone || is_of_two_architectures))
+    throw Error("standard input can be read only once; save it to a file");
+
+  OpenedBuild old_build(older, workspace);
+  std::optional<OpenedBuild> new_build;
+  Build before{.input = old_build.input, .path = older.paths.front()};
+  Build after{
+      .input = is_alone && !is_of_two_architectures ? old_build.input : new_build.emplace(newer, workspace).input,
+      .path = newer.paths.front()};
+  if (new_build) {
+    select_in_both(before, after, arguments.kernels, request);
+  } else {
+    request.renames = {{arguments.kernels[0], arguments.kernels[1]}};
+    before.ids = kernels_named(before.input, arguments.kernels[0]);
+    after.ids = kernels_named(after.input, arguments.kernels[1]);
+  }
+  report.comparisons = diff_builds(before, after, request);
+
+  for (const Build* build : {&before, &after}) {
+    if (std::string lack = describe_kernels_without_code(build->input, arguments.kernels); !lack.empty())
+      report.doubts.push_back(std::move(lack));
+  }
+  for (const FunctionDiff& comparison : report.comparisons) {
+    if (!comparison.doubt.empty()) report.doubts.push_back(doubt_in_words(comparison.after, comparison.doubt));
+  }
+  const auto is_paired_or_fails = [](const FunctionDiff& one) {
+    return one.change <= Change::changed || !one.failures.empty();
+  };
+  if (std::ranges::none_of(report.comparisons, is_paired_or_fails))
+    report.doubts.emplace_back("the two have no kernel in common, so nothing was compared; pair them with --rename");
+}
+
+}  // namespace
+
+ExitStatus run_diff(const Arguments& arguments, InputRequest inputs, Workspace& workspace, Output& output) {
+  const auto render = [&](const DiffReport& report) {
+    switch (arguments.format) {
+      case Format::json: return diff_as_json(report);
+      case Format::sarif: return diff_as_sarif(report);
+      case Format::markdown: return diff_as_markdown(report);
+      case Format::html: return diff_as_html(report);
+      default: return diff_as_text(report, output.style());
+    }
+  };
+  DiffReport report{.is_whole = arguments.all, .lists = arguments.diff.listing};
+  write_review(
+      report, [&] { fill_diff_report(report, arguments, std::move(inputs), workspace); }, render, output);
+  const auto passes = [](const FunctionDiff& comparison) { return comparison.failures.empty(); };
+  return std::ranges::all_of(report.comparisons, passes) ? exit_fine : exit_mismatch;
+}
+
+}  // namespace sassert

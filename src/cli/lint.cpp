@@ -1,0 +1,78 @@
+#include "engine/lint.hpp"
+
+#include "cli/review.hpp"
+#include "engine/selection.hpp"
+#include "lint/baseline.hpp"
+#include "record/recordings.hpp"
+#include "report/review.hpp"
+
+namespace sassert {
+namespace {
+
+Baseline open_baseline(const LintArguments& given) {
+  std::error_code ignored;
+  if (given.update_baseline) require_writable(given.baseline);
+  if (given.baseline.empty()) return {};
+  if (!std::filesystem::exists(given.baseline, ignored)) {
+    if (given.update_baseline) return {};
+    throw Error(fmt::format("there is no baseline {}; --update-baseline makes it", given.baseline));
+  }
+  const FileContents file(given.baseline);
+  if (given.update_baseline && file.view().empty()) return {};
+  return at_place(given.baseline, [&] { return Baseline::read(file.view()); });
+}
+
+void fill_lint_report(LintReport& report, const Arguments& arguments, InputRequest& inputs, Workspace& workspace) {
+  const LintArguments& given = arguments.lint;
+  LintRequest request{.kernels = arguments.kernels};
+  std::ranges::transform(given.rules, std::back_inserter(request.selected), RuleChoice::read);
+  std::ranges::transform(given.ignored, std::back_inserter(request.silenced), RuleChoice::read);
+  Baseline baseline = open_baseline(given);
+  const Recordings recordings(inputs);
+  recordings.refuse();
+  Input input(inputs, workspace);
+  report.functions = lint_input(input, request);
+
+  if (std::string lack = describe_kernels_without_code(input, arguments.kernels); !lack.empty())
+    report.doubts.push_back(std::move(lack));
+  for (const LintedFunction& function : report.functions) {
+    if (!function.doubt.empty()) report.doubts.push_back(doubt_in_words(function.info, function.doubt));
+  }
+  if (given.update_baseline && !report.doubts.empty())
+    throw Error(report.doubts.front() + "; the baseline is left as it was");
+  if (given.update_baseline) {
+    baseline.update(report.functions);
+    write_whole_file(given.baseline, baseline.text());
+  }
+  report.stale_entries = baseline.excuse(report.functions);
+  const Severity least = value_named(severity_names, given.least_severity).value_or(Severity::note);
+  for (LintedFunction& function : report.functions)
+    std::erase_if(function.findings, [&](const LintFinding& finding) { return finding.severity < least; });
+}
+
+}  // namespace
+
+ExitStatus run_lint(const Arguments& arguments, InputRequest inputs, Workspace& workspace, Output& output) {
+  if (arguments.lint.list_rules) {
+    output.write(arguments.format == Format::json ? rules_as_json() : rules_as_text());
+    return exit_fine;
+  }
+  const auto render = [&](const LintReport& report) {
+    switch (arguments.format) {
+      case Format::json: return lint_as_json(report);
+      case Format::sarif: return lint_as_sarif(report);
+      case Format::markdown: return lint_as_markdown(report);
+      case Format::html: return lint_as_html(report);
+      default: return lint_as_text(report, output.style());
+    }
+  };
+  LintReport report{.is_whole = arguments.all};
+  write_review(
+      report, [&] { fill_lint_report(report, arguments, inputs, workspace); }, render, output);
+  const auto is_clean = [](const LintedFunction& function) {
+    return std::ranges::all_of(function.findings, &LintFinding::is_in_baseline);
+  };
+  return std::ranges::all_of(report.functions, is_clean) ? exit_fine : exit_mismatch;
+}
+
+}  // namespace sassert

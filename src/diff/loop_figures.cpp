@@ -1,0 +1,97 @@
+// The predicted cycles of each innermost loop, before and after.
+#include <cmath>
+
+#include "diff/figures.hpp"
+#include "model/words.hpp"
+
+namespace sassert {
+namespace {
+
+bool is_timed(const LoopFacts& facts, LoopId loop) {
+  return facts.analysis.loops().all()[loop].children.empty() && !facts.slow_paths.hold(loop);
+}
+
+// By new loop, the old one that gave it the most instructions.
+std::map<LoopId, LoopId> pair_loops(const LoopFacts& before, const LoopFacts& after,
+                                    const std::vector<InstructionId>& partners) {
+  const auto loop_at = [](const LoopFacts& facts, InstructionId id) {
+    const LoopId loop = facts.analysis.loops().loop_of(facts.analysis.graph().block_of(id));
+    return loop != no_id && is_timed(facts, loop) ? loop : no_id;
+  };
+  std::map<LoopId, std::map<LoopId, size_t>> votes;
+  for (InstructionId id = 0; id < partners.size(); ++id) {
+    if (partners[id] == no_id || loop_at(before, id) == no_id || loop_at(after, partners[id]) == no_id) continue;
+    ++votes[loop_at(after, partners[id])][loop_at(before, id)];
+  }
+  std::map<LoopId, LoopId> pairs;
+  for (const auto& [loop, counts] : votes)
+    pairs[loop] = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  return pairs;
+}
+
+// The bits that an iteration loads and stores in global and shared memory, and its floating-point operations.
+std::array<double, 5> work_of(const Function& function, const LoopExplanation& loop) {
+  std::array<double, 5> work{};
+  for (const InstructionId id : loop.path.instructions) {
+    const Operation operation = classify(function.instructions[id]);
+    if (operation.space == Space::none || operation.space == Space::local || operation.space == Space::constant)
+      continue;
+    work[(operation.space == Space::shared ? 2 : 0) + (operation.action == Action::load ? 0 : 1)] += operation.bits;
+  }
+  for (const auto& [kind, arithmetic] : loop.iteration.work) work.back() += arithmetic.operations;
+  return work;
+}
+
+// How many of the old iterations a new one does. Only if two kinds of work grew alike, and none otherwise: one alone
+// may be the regression.
+double unrolling_between(const std::array<double, 5>& before, const std::array<double, 5>& after) {
+  std::vector<double> ratios;
+  for (size_t kind = 0; kind < before.size(); ++kind) {
+    if ((before[kind] == 0) != (after[kind] == 0)) return 1;
+    if (before[kind] != 0) ratios.push_back(after[kind] / before[kind]);
+  }
+  const auto is_like_first = [&](double ratio) { return std::abs((ratio / ratios.front()) - 1) < 0.01; };
+  return ratios.size() >= 2 && std::ranges::all_of(ratios, is_like_first) ? ratios.front() : 1;
+}
+
+}  // namespace
+
+void compare_loops(const Function& before, const Function& after, const std::vector<InstructionId>& partners,
+                   const LaunchShape& launch, Shifts& shifts) {
+  const Analysis old_analysis(before);
+  const Analysis new_analysis(after);
+  if (new_analysis.loops().all().empty()) return;
+  LoopFacts old_facts(old_analysis);
+  LoopFacts new_facts(new_analysis);
+  const std::map<LoopId, LoopId> pairs = pair_loops(old_facts, new_facts, partners);
+  // The same warps for both, since a change in their number is the occupancy's to report.
+  const unsigned warps = std::min(place(before, launch).residents.warps, place(after, launch).residents.warps);
+  const auto timed = [&](LoopFacts& facts, LoopId loop) {
+    return explain(facts, {.launch = {.warps = std::max(warps, 1U)}, .loop = loop, .advises = false}).loops.front();
+  };
+  for (LoopId loop = 0; loop < new_analysis.loops().all().size(); ++loop) {
+    if (!is_timed(new_facts, loop)) continue;
+    const Block& header = new_analysis.graph().block(new_analysis.loops().all()[loop].header);
+    const std::string name = fmt::format("loop {:04x}", after.instructions[header.begin].offset);
+    if (!pairs.contains(loop)) {
+      shifts.unknown[Shift::Topic::cycles] = name + " has no counterpart";
+      continue;
+    }
+    const LoopExplanation old_loop = timed(old_facts, pairs.at(loop));
+    const LoopExplanation new_loop = timed(new_facts, loop);
+    if (!old_loop.has_answer() || !new_loop.has_answer()) {
+      shifts.unknown[Shift::Topic::cycles] =
+          name + ": " + (new_loop.has_answer() ? old_loop : new_loop).iteration.obstacle;
+      continue;
+    }
+    const double unrolling = unrolling_between(work_of(before, old_loop), work_of(after, new_loop));
+    shifts.add({.topic = Shift::Topic::cycles,
+                .what = "cycles of " + name +
+                        (unrolling == 1 ? "" : fmt::format(" (for {:.3g}x the old trip's work)", unrolling)),
+                .before = to_tenths(old_loop.prediction.pace.cycles * unrolling),
+                .after = to_tenths(new_loop.prediction.pace.cycles),
+                .weight = 90});
+  }
+}
+
+}  // namespace sassert

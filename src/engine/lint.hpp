@@ -1,0 +1,26 @@
+#pragma once
+
+#include "lint/lint.hpp"
+#include "load/input.hpp"
+
+namespace sassert {
+
+// Some rules, in some kernels.
+struct RuleChoice {
+  std::vector<const Rule*> rules;
+  std::string kernels;  // a glob; empty for all
+
+  // Reads "spill,local-memory" or "*:gemm*". Throws if a rule is unknown.
+  static RuleChoice read(std::string_view text);
+};
+
+struct LintRequest {
+  std::vector<std::string> kernels;
+  std::vector<RuleChoice> selected;  // empty for all
+  std::vector<RuleChoice> silenced;
+};
+
+// Each kernel with its callees, and the device functions that none of them calls by name.
+std::vector<LintedFunction> lint_input(Input& input, const LintRequest& request);
+
+}  // namespace sassert

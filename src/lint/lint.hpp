@@ -1,0 +1,37 @@
+#pragma once
+
+#include "lint/rule.hpp"
+#include "sass/site.hpp"
+
+namespace sassert {
+
+// The sightings of one kind and severity, at one source line of one function.
+struct LintFinding {
+  const Rule* rule = nullptr;
+  std::string kind;
+  Severity severity = Severity::warning;
+  size_t count = 1;
+  std::string what;
+  std::string cause;
+  std::string cure;
+  std::vector<Site> sites;  // of the first sightings, in order
+  Site place;
+  std::string file;  // as the compiler recorded it; empty without line information
+  int line = 0;
+  bool is_in_baseline = false;
+  size_t baseline_count = 0;  // of this kind in the function, where there are now more
+};
+
+struct LintedFunction {
+  FunctionInfo info;
+  std::vector<const Rule*> rules;  // that were run
+  std::vector<LintFinding> findings;
+  std::string doubt;  // why there may be more; empty if there cannot
+};
+
+LintedFunction lint(const Function& function, std::vector<const Rule*> rules, const Suspect::PtxSource& ptx = {});
+
+// "a register is spilled or refilled (130 times, in a loop)"
+std::string message_of(const LintFinding& finding);
+
+}  // namespace sassert

@@ -1,0 +1,113 @@
+#include "lint/accesses.hpp"
+#include "lint/rule.hpp"
+
+namespace sassert {
+namespace {
+
+// Accesses of one kind, in one block and under one guard, whose addresses differ by constants.
+struct Neighbours {
+  Linear base;
+  std::map<int64_t, InstructionId> by_offset;
+};
+
+class NarrowAccessFinder {
+ public:
+  NarrowAccessFinder(Suspect& suspect, Sightings& sightings) : suspect_(suspect), sightings_(sightings) {}
+
+  void run() {
+    InstructionId last = 0;
+    for (const InstructionId id : loads_and_stores(suspect_)) {
+      if (!is_ordinary_access(suspect_, id)) continue;
+      const Operation& access = suspect_.operation(id);
+      if (access.bits >= 128) continue;
+      if (!is_unbroken(std::exchange(last, id), id)) finish_groups();
+      const Linear address = suspect_.forms().address(id);
+      const std::optional<Guard>& guard = suspect_.instruction(id).guard;
+      Neighbours& group = groups_[{access.action, access.space, access.bits, suspect_.def_use().guard(id),
+                                   guard && guard->inverted, address.terms}];
+      group.base.terms = address.terms;
+      group.by_offset.try_emplace(static_cast<int32_t>(address.constant), id);
+    }
+    finish_groups();
+  }
+
+ private:
+  bool is_unbroken(InstructionId from, InstructionId to) const {
+    if (suspect_.graph().block_of(from) != suspect_.graph().block_of(to)) return false;
+    while (from < to && !orders_memory(suspect_.instruction(from))) ++from;
+    return from == to;
+  }
+
+  void finish_groups() {
+    for (auto& [key, group] : groups_) {
+      const int bits = std::get<int>(key);
+      // A few scalars behind a pointer, which every thread reads alike, are not worth a wider type.
+      const auto varies = [&](Linear::Term term) {
+        return suspect_.forms().atom(term.atom).kind != LinearForms::Atom::Kind::word;
+      };
+      if (group.by_offset.size() < 2 || std::ranges::none_of(group.base.terms, varies)) continue;
+      for (int wide = 128; wide > bits; wide /= 2) take_runs(group, bits / 8, wide / 8);
+    }
+    groups_.clear();
+  }
+
+  void take_runs(Neighbours& group, int64_t bytes, int64_t wide_bytes) {
+    std::optional<std::optional<uint32_t>> remainder;
+    for (auto first = group.by_offset.begin(); first != group.by_offset.end();) {
+      std::vector<InstructionId> run;
+      auto next = first;
+      for (int64_t at = 0; at < wide_bytes && next != group.by_offset.end() && next->first == first->first + at;
+           at += bytes)
+        run.push_back((next++)->second);
+      const bool is_whole = std::ssize(run) * bytes == wide_bytes;
+      if (is_whole && !remainder)
+        remainder = misalignment(suspect_.forms(), group.base, static_cast<uint32_t>(wide_bytes));
+      const std::optional<uint32_t> known = remainder.value_or(std::nullopt);
+      if (is_whole && known && (*known + first->first) % wide_bytes == 0) {
+        report(std::move(run), wide_bytes);
+        first = group.by_offset.erase(first, next);
+      } else {
+        ++first;
+      }
+    }
+  }
+
+  void report(std::vector<InstructionId> run, int64_t wide_bytes) {
+    std::ranges::sort(run);
+    const Operation& access = suspect_.operation(run.front());
+    const std::span<const InstructionId> others =
+        suspect_.authored(access.action == Action::load ? Action::store : Action::load);
+    const bool may_alias = std::any_of(std::ranges::lower_bound(others, run.front()),
+                                       std::ranges::lower_bound(others, run.back()), [&](InstructionId other) {
+                                         const Operation& between = suspect_.operation(other);
+                                         return between.space == access.space && !between.readonly && !access.readonly;
+                                       });
+    const bool is_shared = access.space == Space::shared;
+    const size_t count = run.size();
+    sightings_.push_back(
+        {.instructions = std::move(run),
+         .kind = fmt::format("{}.{}.b{}", name_of(action_rows, access.action), name_of(space_names, access.space),
+                             access.bits),
+         .what = fmt::format("{} adjacent {}s could be one of {} bits", count, access_in_words(access), 8 * wide_bytes),
+         .cause = may_alias
+                      ? "loads and stores alternate, and the compiler must assume that they overlap"
+                      : fmt::format("the type does not promise that the address is aligned to {} bytes", wide_bytes),
+         .cure =
+             fmt::format("{}use a vector type or alignas({}){}", may_alias ? "load all before storing any, and " : "",
+                         wide_bytes, is_shared ? "" : ", if the pointer is aligned so")});
+  }
+
+  Suspect& suspect_;
+  Sightings& sightings_;
+  std::map<std::tuple<Action, Space, int, ValueId, bool, std::vector<Linear::Term>>, Neighbours> groups_;
+};
+
+void find_narrow_access(Suspect& suspect, Sightings& sightings) { NarrowAccessFinder(suspect, sightings).run(); }
+
+}  // namespace
+
+const Rule rules::narrow_access{.name = "narrow-access",
+                                .summary = "Narrow accesses to adjacent addresses could be one wide access",
+                                .find = find_narrow_access};
+
+}  // namespace sassert

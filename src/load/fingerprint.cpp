@@ -1,0 +1,33 @@
+#include "load/fingerprint.hpp"
+
+#include <fmt/ranges.h>
+
+#include "binary/module_data.hpp"
+#include "binary/names.hpp"
+#include "support/cache.hpp"
+
+namespace sassert {
+
+std::vector<Fingerprint> fingerprints_of(const Cubin& cubin) {
+  const ModuleData data = read_module_data(cubin.image());
+  const std::string variables = cache_key({fmt::format("{} {} {}", data.constants, data.addresses, data.contents)});
+  std::vector<Fingerprint> fingerprints;
+  for (const CubinFunction& function : cubin.functions()) {
+    const Resources& resources = function.info.resources;
+    std::string facts =
+        fmt::format("{} {} {} {} {} {} {} {}", to_string(function.info.architecture), resources.registers.value_or(0),
+                    resources.stack.value_or(0), resources.shared.value_or(0), resources.max_threads.value_or(0),
+                    resources.requires_threads, resources.barriers, function.indirect_targets);
+    for (const auto& [offset, symbol] : function.relocations) {
+      const auto variable = data.names.find(symbol);
+      facts += fmt::format("\n{} {}", offset, variable != data.names.end() ? variable->second : stable_symbol(symbol));
+    }
+    fingerprints.push_back(
+        {.digest = cache_key({function.code.view(), function.literals.view(), facts, variables}),
+         .instructions = function.code.size() / instruction_bytes,
+         .has_callees = function.calls_through_pointer || !std::ranges::all_of(function.callees, is_driver_routine)});
+  }
+  return fingerprints;
+}
+
+}  // namespace sassert

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "diff/comparison.hpp"
+#include "lint/lint.hpp"
+#include "report/style.hpp"
+
+namespace sassert {
+
+// What `lint` found.
+struct LintReport {
+  std::vector<LintedFunction> functions;
+  std::vector<std::string> doubts;
+  size_t stale_entries = 0;  // of the baseline
+  bool is_whole = false;     // a long report is not shortened
+};
+
+// What `diff` found.
+struct DiffReport {
+  std::vector<FunctionDiff> comparisons;  // in order of rank
+  std::vector<std::string> doubts;
+  bool is_whole = false;
+  bool lists = false;  // the user asked for every listing
+};
+
+std::string lint_as_text(const LintReport& report, const Style& style);
+std::string lint_as_json(const LintReport& report);
+std::string lint_as_sarif(const LintReport& report);
+std::string lint_as_markdown(const LintReport& report);
+std::string lint_as_html(const LintReport& report);
+
+std::string diff_as_text(const DiffReport& report, const Style& style);
+std::string diff_as_json(const DiffReport& report);
+std::string diff_as_sarif(const DiffReport& report);
+std::string diff_as_markdown(const DiffReport& report);
+std::string diff_as_html(const DiffReport& report);
+
+std::string rules_as_text();
+std::string rules_as_json();
+
+}  // namespace sassert

@@ -11,7 +11,8 @@ namespace {
 
 // An input, with what must outlive it.
 struct OpenedBuild {
-  OpenedBuild(InputRequest wanted, Workspace& workspace) : request(std::move(wanted)), recordings(request), input(without_recordings(), workspace) {}
+  OpenedBuild(InputRequest wanted, Workspace& workspace)
+      : request(std::move(wanted)), recordings(request), input(without_recordings(), workspace) {}
 
   const InputRequest& without_recordings() const {
     recordings.refuse();

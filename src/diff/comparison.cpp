@@ -113,8 +113,8 @@ double FunctionDiff::impact() const {
 
 FunctionDiff compare(const Function& before, const Function& after, const CompareOptions& options) {
   FunctionDiff comparison{.before = before.info,
-                        .after = after.info,
-                        .doubt = before.incomplete.empty() ? after.incomplete : before.incomplete};
+                          .after = after.info,
+                          .doubt = before.incomplete.empty() ? after.incomplete : before.incomplete};
   const Canon old_canon(before, after);
   const Canon new_canon(after, before);
   const std::unique_ptr<Wiring> old_wiring = wiring_of(old_canon);

@@ -45,7 +45,8 @@ struct PendingPair {
   FunctionDiff* result = nullptr;
 };
 
-void compare_all(const Build& before, const Build& after, std::vector<PendingPair> jobs, const CompareOptions& options) {
+void compare_all(const Build& before, const Build& after, std::vector<PendingPair> jobs,
+                 const CompareOptions& options) {
   std::ranges::sort(jobs, {}, &PendingPair::after);
   const Input::Detail detail{.callees = true, .source_lines = true, .data = true};
   for (std::span<const PendingPair> rest = jobs; !rest.empty();) {

@@ -19,6 +19,25 @@ std::string doubt_about(const Function& function, const Graph& graph) {
   return graph.doubt();
 }
 
+// Drops the ordinary sightings that come to under a twentieth of their loop or, outside loops, of the function.
+void drop_negligible(const Suspect& suspect, Sightings& sightings) {
+  constexpr size_t least_share = 20;
+  std::map<LoopId, size_t> costs;
+  for (const Sighting& sighting : sightings) {
+    if (sighting.cost > 0) costs[suspect.loop_at(sighting.instructions.front())] += sighting.cost;
+  }
+  if (costs.empty()) return;
+  std::map<LoopId, size_t> sizes;
+  for (const InstructionId id : suspect.authored()) {
+    ++sizes[no_id];
+    for (LoopId loop = suspect.loop_at(id); loop != no_id; loop = suspect.loops().all()[loop].parent) ++sizes[loop];
+  }
+  std::erase_if(sightings, [&](const Sighting& sighting) {
+    const LoopId loop = suspect.loop_at(sighting.instructions.front());
+    return sighting.cost > 0 && costs[loop] * least_share < sizes[loop];
+  });
+}
+
 void gather(const Suspect& suspect, const Rule& rule, Sightings sightings, std::vector<LintFinding>& findings) {
   const Function& function = suspect.function();
   std::ranges::stable_sort(sightings, {}, [](const Sighting& sighting) { return sighting.instructions.front(); });
@@ -65,6 +84,7 @@ LintedFunction lint(const Function& function, std::vector<const Rule*> rules, co
     for (const Rule* rule : linted.rules) {
       Sightings sightings;
       rule->find(suspect, sightings);
+      drop_negligible(suspect, sightings);
       gather(suspect, *rule, std::move(sightings), linted.findings);
     }
   } catch (const Budget::Spent&) {

@@ -24,7 +24,9 @@ uint32_t Roots::step_back(InstructionId reader, const Operand& operand, std::vec
   for_each_slot(operand, [&](Slot slot) {
     if (slot == stack_pointer) roots |= root::stack;
     if (slot == stack_pointer || (operand.descriptor && slot - operand.descriptor.slot() < 2)) return;
-    for (const Origin origin : subject_.provenance(Doubt::breaks_links).reaching(reader, slot, budget_)) {
+    const std::vector<Origin> origins = subject_.provenance(Doubt::breaks_links).reaching(reader, slot, budget_);
+    if (origins.size() > 1) roots |= root::choice;
+    for (const Origin origin : origins) {
       const InstructionId writer = subject_.def_use().value(origin.value).writer;
       if (writer == no_id) roots |= root::unknown;
       if (writer == no_id) continue;

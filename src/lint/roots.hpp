@@ -15,7 +15,8 @@ inline constexpr uint32_t memory = 1U << 3;
 inline constexpr uint32_t earlier_trip = 1U << 4;   // of a loop
 inline constexpr uint32_t shared_window = 1U << 5;  // where shared memory lies among the generic addresses
 inline constexpr uint32_t stack = 1U << 6;
-inline constexpr uint32_t unknown = 1U << 7;
+inline constexpr uint32_t choice = 1U << 7;  // between several writes, by a branch or a guard
+inline constexpr uint32_t unknown = 1U << 8;
 }  // namespace root
 
 // Follows operands back through the instructions that computed them. Guards and branches are not followed.

@@ -15,6 +15,8 @@ struct Sighting {
   std::string what;
   std::string cause;
   std::string cure;
+  // The instructions that it takes, if it is ordinary code that matters only where there is much of it. Else 0.
+  size_t cost = 0;
   std::optional<Severity> severity;  // by default, as its place says
 };
 

@@ -22,6 +22,8 @@ std::optional<InstructionId> update_of(Suspect& suspect, InstructionId reader, c
 
 // Whether the update computes further with the old value, as a saturating sum does, and so is no plain atomic.
 bool is_compound(Suspect& suspect, InstructionId update, InstructionId swap, LoopId loop) {
+  if (suspect.instruction(swap).modifiers.has("CAST")) return false;
+  if (suspect.instruction(update).opcode == "VIADDMNMX") return true;
   const Origin old{.value =
                        suspect.def_use().writes(swap).empty() ? no_id : suspect.def_use().writes(swap).back().value};
   return std::ranges::any_of(suspect.sources(update), [&](const Operand* source) {
@@ -30,8 +32,7 @@ bool is_compound(Suspect& suspect, InstructionId update, InstructionId swap, Loo
         suspect.operation(*earlier).action == Action::move)
       return false;
     const Origin result{.value = suspect.def_use().writes(*earlier).front().value};
-    return suspect.instruction(swap).modifiers.has("CAST") ? false
-                                                           : suspect.links().is_derived(old, result, suspect.budget());
+    return suspect.links().is_derived(old, result, suspect.budget());
   });
 }
 
@@ -73,6 +74,8 @@ void find_cas_loop(Suspect& suspect, Sightings& sightings) {
     if (cure.empty()) continue;
     if (operation.type.is_integer())
       operation.type = {.family = Type::Family::bits, .bits = static_cast<uint8_t>(access.bits)};
+    // A swap of 32 bits that changes one half.
+    if (access.space != Space::shared) operation.type.lanes = 1;
     const bool is_compilers = suspect.instruction(swap).modifiers.has("CAST");
     sightings.push_back({.instructions = {swap, *update},
                          .kind = fmt::format("{}.{}", name_of(space_names, access.space), to_string(operation)),

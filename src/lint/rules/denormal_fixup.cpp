@@ -27,7 +27,8 @@ void find_denormal_fixup(Suspect& suspect, Sightings& sightings) {
                          .kind = std::string(name),
                          .what = fmt::format("{} takes a comparison and two more instructions for denormals", name),
                          .cause = "the hardware flushes denormals to zero, so the value is scaled before and after",
-                         .cure = fmt::format("compile with -ftz=true, or write {}.approx.ftz.f32 in PTX", name)});
+                         .cure = fmt::format("compile with -ftz=true, or write {}.approx.ftz.f32 in PTX", name),
+                         .cost = 3});
   }
 }
 

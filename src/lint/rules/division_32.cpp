@@ -16,7 +16,8 @@ void find_division_32(Suspect& suspect, Sightings& sightings) {
          .cause = "there is no integer divider, so it takes about 20 instructions around a float reciprocal",
          .cure = divisor == Divisor::same_in_launch
                      ? "make the divisor a template argument, or pass a multiplier and a shift from the host"
-                     : "use a shift and a mask for a power of two, or keep the quotient and remainder as counters"});
+                     : "use a shift and a mask for a power of two, or keep the quotient and remainder as counters",
+         .cost = suspect.severity_at(id) == Severity::error ? 0U : 20U});
   }
 }
 

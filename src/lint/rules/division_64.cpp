@@ -18,7 +18,8 @@ void find_division_64(Suspect& suspect, Sightings& sightings) {
            .kind = "integer",
            .what = fmt::format("a {}-bit division or remainder{}", type.bits, divisor_in_words(divisor)),
            .cause = "an operand is size_t or wider; a value of over 32 bits takes a routine of 70 instructions or more",
-           .cure = "divide 32-bit values where they fit, or pass a multiplier and a shift from the host"});
+           .cure = "divide 32-bit values where they fit, or pass a multiplier and a shift from the host",
+           .cost = suspect.severity_at(id) == Severity::error ? 0U : 70U});
     }
   }
 }

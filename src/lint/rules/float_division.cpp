@@ -10,15 +10,18 @@ void find_float_division(Suspect& suspect, Sightings& sightings) {
     const bool is_fixed = divisor < Divisor::varying;
     // Doubles have no quicker division, and one reciprocal is what the cure leaves.
     if (!is_fixed && type == types::f64) continue;
-    if (!is_fixed && suspect.instruction(id).opcode != "FCHK" && suspect.severity_at(id) != Severity::error) continue;
-    if (is_reciprocal && suspect.severity_at(id) != Severity::error) continue;
+    const bool only_inverts = is_reciprocal || (type == types::f32 && suspect.instruction(id).opcode != "FCHK");
+    if (only_inverts && suspect.severity_at(id) != Severity::error) continue;
     sightings.push_back({.instructions = {id},
                          .kind = to_string(type),
                          .what = fmt::format("an exact {} division{}", type == types::f64 ? "double" : "float",
                                              divisor_in_words(divisor)),
                          .cause = "rounding it correctly takes a reciprocal, refinements and a call for extreme values",
                          .cure = is_fixed ? "multiply by the reciprocal, which may differ in the last bit"
-                                          : "use __fdividef or -prec-div=false, if an error of 2 ulp will do"});
+                                          : "use __fdividef or --use_fast_math, if an error of 2 ulp will do",
+                         .cost = is_fixed && suspect.severity_at(id) == Severity::error ? 0U
+                                 : type == types::f64                                   ? 25U
+                                                                                        : 10U});
   }
 }
 

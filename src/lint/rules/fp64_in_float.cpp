@@ -107,7 +107,7 @@ void find_fp64_in_float(Suspect& suspect, Sightings& sightings) {
     if (std::vector<InstructionId> evidence = excursion.accident(); !evidence.empty()) {
       sightings.push_back({.instructions = std::move(evidence),
                            .kind = "round-trip",
-                           .what = "FP64 arithmetic whose inputs and result are narrower than a double",
+                           .what = "values are widened for FP64 arithmetic, and the result is narrowed again",
                            .cause = "a literal without its f, a double parameter, or a math function of doubles",
                            .cure = "write 0.5f for 0.5, and call the float function, as powf for pow"});
     }

@@ -6,7 +6,8 @@ namespace {
 void find_generic_atomic(Suspect& suspect, Sightings& sightings) {
   for (const InstructionId id : suspect.authored(Action::atomic)) {
     const Operation& atomic = suspect.operation(id);
-    if (atomic.space != Space::generic) continue;
+    // A compare-and-swap waits for its answer in any space.
+    if (atomic.space != Space::generic || atomic.atomic == AtomicAction::cas) continue;
     const bool is_half = !atomic.type.is_integer() && atomic.type.bits == 16;
     sightings.push_back(
         {.instructions = {id},

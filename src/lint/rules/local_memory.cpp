@@ -18,8 +18,14 @@ bool stores_parameter(Suspect& suspect, InstructionId id) {
          suspect.forms().atom(stored.terms.front().atom).name.starts_with("c[0]");
 }
 
-// The stack pointer is one term.
-bool is_indexed(Suspect& suspect, InstructionId id) { return suspect.forms().address(id).terms.size() > 1; }
+// The stack pointer is one term, and a callee takes the base of the stack from its caller's pointer.
+bool is_indexed(Suspect& suspect, InstructionId id) {
+  const std::vector<Linear::Term> terms = suspect.forms().address(id).terms;
+  if (suspect.graph().block(suspect.graph().block_of(id)).routine != 0)
+    return std::ranges::any_of(terms, [](Linear::Term term) { return term.factor != 1 && term.factor != UINT32_MAX; });
+  return terms.size() > 1 ||
+         (terms.size() == 1 && suspect.forms().atom(terms.front().atom).kind == LinearForms::Atom::Kind::merge);
+}
 
 void find_local_memory(Suspect& suspect, Sightings& sightings) {
   std::vector<InstructionId> accesses = loads_and_stores(suspect);

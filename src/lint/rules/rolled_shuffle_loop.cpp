@@ -3,6 +3,9 @@
 namespace sassert {
 namespace {
 
+// A constant in the first trip, and computed from itself in the others.
+constexpr uint32_t counter = root::earlier_trip | root::choice;
+
 // The last instruction of the block that goes round again, if its condition follows from constants alone.
 std::optional<InstructionId> constant_branch(Suspect& suspect, LoopId loop) {
   for (const BlockId block : suspect.graph().block(suspect.loops().all()[loop].header).predecessors) {
@@ -12,7 +15,7 @@ std::optional<InstructionId> constant_branch(Suspect& suspect, LoopId loop) {
     if (!instruction.can_fall_through() || instruction.flow() != Flow::jump) continue;
     uint32_t roots = instruction.guard ? suspect.roots().of(branch, {.reg = instruction.guard->predicate}) : 0;
     for (const Operand& operand : instruction.operands) roots |= suspect.roots().of(branch, operand);
-    if (roots == root::earlier_trip) return branch;
+    if (roots == counter) return branch;
   }
   return std::nullopt;
 }
@@ -24,7 +27,7 @@ void find_rolled_shuffle_loop(Suspect& suspect, Sightings& sightings) {
     const std::vector<const Operand*> sources = suspect.sources(id);
     // A loop over the lanes, with SHFL.IDX, may have a body too large to unroll.
     if (loop == no_id || loop == last || sources.size() < 2 || suspect.instruction(id).modifiers.has("IDX") ||
-        suspect.roots().of(id, *sources[1]) != root::earlier_trip) {
+        suspect.roots().of(id, *sources[1]) != counter) {
       continue;
     }
     const std::optional<InstructionId> branch = constant_branch(suspect, last = loop);

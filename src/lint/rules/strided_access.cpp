@@ -24,6 +24,7 @@ void find_strided_access(Suspect& suspect, Sightings& sightings) {
   struct Family {
     std::vector<InstructionId> accesses;
     std::set<uint32_t> offsets;
+    int64_t bytes = 0;
   };
   std::map<std::pair<Action, std::vector<Linear::Term>>, Family> families;
   for (const InstructionId id : loads_and_stores(suspect)) {
@@ -31,7 +32,7 @@ void find_strided_access(Suspect& suspect, Sightings& sightings) {
     const Linear address = suspect.forms().address(id);
     Family& family = families[{suspect.operation(id).action, address.terms}];
     family.accesses.push_back(id);
-    family.offsets.insert(address.constant);
+    if (family.offsets.insert(address.constant).second) family.bytes += suspect.operation(id).bits / 8;
   }
   for (const auto& [key, family] : families) {
     const InstructionId first = family.accesses.front();
@@ -39,8 +40,7 @@ void find_strided_access(Suspect& suspect, Sightings& sightings) {
     const Linear base{.terms = key.second};
     const Stride stride = stride_of(suspect.forms(), base, "SR_TID.X");
     const int64_t apart = std::abs(int64_t{stride.bytes});
-    const bool is_sparse =
-        apart >= sector_bytes && access.bits <= 64 && 2 * std::ssize(family.offsets) * (access.bits / 8) <= apart;
+    const bool is_sparse = apart >= sector_bytes && access.bits <= 64 && 2 * family.bytes <= apart;
     const bool is_transposed =
         stride.kind == Stride::Kind::set_at_run_time && walks_adjacent_elements(suspect, first, base, family.offsets);
     if (!is_sparse && !is_transposed) continue;

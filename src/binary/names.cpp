@@ -55,16 +55,22 @@ bool differs_between_builds(std::string_view scope) {
   });
 }
 
-}  // namespace
-
-std::string stable_name(std::string_view signature) {
+std::string drop_scopes(std::string_view signature, bool (*is_dropped)(std::string_view scope)) {
   std::string name;
   while (!signature.empty()) {
     name += take_while(signature, [](char c) { return !is_word(c); });
     const std::string_view word = take_while(signature, is_word);
-    if (!differs_between_builds(word) || !take_prefix(signature, "::")) name += word;
+    if (!is_dropped(word) || !take_prefix(signature, "::")) name += word;
   }
   return name;
+}
+
+}  // namespace
+
+std::string stable_name(std::string_view signature) { return drop_scopes(signature, differs_between_builds); }
+
+std::string without_scopes(std::string_view signature) {
+  return drop_scopes(signature, [](std::string_view) { return true; });
 }
 
 std::string stable_symbol(std::string_view symbol) {

@@ -13,7 +13,10 @@ FunctionName function_name(std::string_view label);
 // version numbers of inline ones.
 std::string stable_name(std::string_view signature);
 
-// The same for a symbol as a relocation gives it, with any addend. Strings that the compiler numbered share one name.
+// "f<Pair>(Tag)" for "ns::f<std::Pair>(ns::Tag)".
+std::string without_scopes(std::string_view signature);
+
+// The stable name of a symbol as a relocation gives it, with any addend. Numbered strings share one name.
 std::string stable_symbol(std::string_view symbol);
 
 }  // namespace sassert

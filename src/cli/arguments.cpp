@@ -171,7 +171,7 @@ class CommandLine {
     CLI::App& diff = add_review(Command::diff, "diff", "What changed between two builds, and does it matter?");
     DiffArguments& given = arguments_.diff;
     add_inputs(diff)->expected(1, 2)->description("OLD and NEW; or one input, with two -k or two architectures");
-    diff.add_option("--rename", given.renames, "Compare these two kernels")
+    diff.add_option("--rename", given.renames, "Compare these two kernels; `likely` accepts every suggestion")
         ->type_name("OLD=NEW")
         ->allow_extra_args(false);
     diff.add_flag("--listing", given.listing, "Show the figures and instructions of every kernel that differs");

@@ -129,8 +129,9 @@ ExitStatus explain_loops(const Arguments& arguments, Output& output) {
 
 ExitStatus review(const Arguments& arguments, Output& output) {
   Workspace workspace(workspace_options(arguments));
-  return (arguments.command == Command::lint ? run_lint : run_diff)(arguments, input_request(arguments), workspace,
-                                                                    output);
+  InputRequest inputs = input_request(arguments);
+  inputs.nvcc_flags.insert(inputs.nvcc_flags.begin(), "-lineinfo");
+  return (arguments.command == Command::lint ? run_lint : run_diff)(arguments, std::move(inputs), workspace, output);
 }
 
 ExitStatus grep(const Arguments& arguments, Output& output) {

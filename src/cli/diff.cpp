@@ -37,8 +37,12 @@ DiffRequest diff_request(const Arguments& arguments) {
                       .thresholds = Thresholds(arguments.diff.fail_on, arguments.diff.limits),
                       .listings = listings_for(arguments)};
   for (std::string_view rename : arguments.diff.renames) {
+    if (rename == "likely") {
+      request.follows_likely_renames = true;
+      continue;
+    }
     const std::string_view old_name = trim(take_until(rename, '='));
-    if (old_name.empty() || trim(rename).empty()) throw Error("--rename takes the two names as OLD=NEW");
+    if (old_name.empty() || trim(rename).empty()) throw Error("--rename takes the two names as OLD=NEW, or the word likely");
     request.renames.emplace_back(old_name, trim(rename));
   }
   return request;

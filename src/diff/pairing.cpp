@@ -29,13 +29,14 @@ struct PairingSide {
 };
 
 using PairingKey = std::function<std::string(const PairingSide&, size_t)>;
+using PairingLinks = std::vector<std::optional<size_t>> PairingSide::*;
 enum class Leniency : uint8_t { same_architecture, same_sm, any };
 
 class Pairer {
  public:
   Pairer(std::span<const Pairable> before, std::span<const Pairable> after) : before_(before), after_(after) {}
 
-  std::vector<FunctionPair> run() {
+  std::vector<FunctionPair> run(bool follows_likely_renames) {
     std::vector<Leniency> leniencies = {Leniency::same_architecture, Leniency::same_sm};
     if (before_.has_one_architecture() && after_.has_one_architecture()) leniencies.push_back(Leniency::any);
     for (const Leniency leniency : leniencies) {
@@ -48,7 +49,7 @@ class Pairer {
     link(&PairingSide::partners, true, [](const PairingSide& side, size_t i) {
       return side.functions[i].alias.empty() ? stable_name(side.functions[i].info->name.qualified) : side.names[i];
     });
-    suggest_renames();
+    link_renames(follows_likely_renames ? &PairingSide::partners : &PairingSide::twins);
 
     std::vector<FunctionPair> pairs;
     for (size_t i = 0; i < after_.functions.size(); ++i) pairs.push_back({after_.partners[i], i, after_.twins[i]});
@@ -89,9 +90,10 @@ class Pairer {
     }
   }
 
-  void suggest_renames() {
-    const auto suggest = [&](const PairingKey& key) { link(&PairingSide::twins, true, key); };
+  void link_renames(PairingLinks links) {
+    const auto suggest = [&](const PairingKey& key) { link(links, true, key); };
     suggest([](const PairingSide& side, size_t i) { return side.functions[i].digest; });
+    suggest([](const PairingSide& side, size_t i) { return without_scopes(side.names[i]); });
     suggest([](const PairingSide& side, size_t i) { return bare_name(side.functions[i].info->name); });
     suggest([](const PairingSide& side, size_t i) {
       return side.functions[i].place + side.names[i].substr(std::min(side.names[i].rfind('('), side.names[i].size()));
@@ -100,7 +102,7 @@ class Pairer {
   }
 
   // Links the functions that are still alone and have equal keys, in order.
-  void link(std::vector<std::optional<size_t>> PairingSide::*links, bool only_if_unique, const PairingKey& key) {
+  void link(PairingLinks links, bool only_if_unique, const PairingKey& key) {
     std::map<std::pair<Architecture, std::string>, std::array<std::vector<size_t>, 2>> groups;
     for (const PairingSide* side : {&before_, &after_}) {
       for (size_t i = 0; i < side->functions.size(); ++i) {
@@ -130,8 +132,8 @@ class Pairer {
 
 }  // namespace
 
-std::vector<FunctionPair> pair_functions(std::span<const Pairable> before, std::span<const Pairable> after) {
-  return Pairer(before, after).run();
+std::vector<FunctionPair> pair_functions(std::span<const Pairable> before, std::span<const Pairable> after, bool follows_likely_renames) {
+  return Pairer(before, after).run(follows_likely_renames);
 }
 
 }  // namespace sassert

@@ -23,6 +23,7 @@ struct FunctionPair {
 };
 
 // Every function is in at least one pair.
-std::vector<FunctionPair> pair_functions(std::span<const Pairable> before, std::span<const Pairable> after);
+std::vector<FunctionPair> pair_functions(std::span<const Pairable> before, std::span<const Pairable> after,
+bool follows_likely_renames = false);
 
 }  // namespace sassert

@@ -83,7 +83,7 @@ std::vector<FunctionDiff> diff_builds(const Build& before, const Build& after, c
   }
   const std::vector<Pairable> old_functions = pairables_of(before, old_names);
   const std::vector<Pairable> new_functions = pairables_of(after, new_names);
-  const std::vector<FunctionPair> pairs = pair_functions(old_functions, new_functions);
+  const std::vector<FunctionPair> pairs = pair_functions(old_functions, new_functions, request.follows_likely_renames);
   const bool callees_are_equal = device_functions_of(before.input) == device_functions_of(after.input);
 
   std::vector<FunctionDiff> comparisons(pairs.size());

@@ -81,6 +81,9 @@ LintedFunction lint(const Function& function, std::vector<const Rule*> rules, co
   try {
     Suspect suspect(function, ptx);
     linted.doubt = doubt_about(function, suspect.graph());
+    // Unoptimised code has every slow pattern, and one cure.
+    if (function.info.is_unoptimised && contains(linted.rules, &rules::debug_build))
+      std::erase_if(linted.rules, [](const Rule* rule) { return !rule->name.starts_with("debug-"); });
     for (const Rule* rule : linted.rules) {
       Sightings sightings;
       rule->find(suspect, sightings);

@@ -147,6 +147,7 @@ std::vector<std::string> spellings_of(const FunctionName& name) {
 }  // namespace
 
 std::string bare_name(const FunctionName& name) { return std::string(parts_of(name.qualified).name); }
+std::string scope_of(const FunctionName& name) { return std::string(parts_of(name.qualified).scope); }
 
 std::vector<size_t> select_by_name(std::span<const FunctionInfo> functions, std::string_view glob,
                                    Wildcards wildcards) {

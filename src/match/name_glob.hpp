@@ -18,5 +18,7 @@ std::vector<size_t> select_by_name(std::span<const FunctionInfo> functions, std:
 
 // The name without namespaces or template arguments.
 std::string bare_name(const FunctionName& name);
+// What comes before it, as "a::b::".
+std::string scope_of(const FunctionName& name);
 
 }  // namespace sassert

@@ -4,6 +4,7 @@
 
 #include "binary/names.hpp"
 #include "diff/thresholds.hpp"
+#include "match/name_glob.hpp"
 
 namespace sassert {
 namespace {
@@ -18,13 +19,27 @@ std::string_view change_in_words(Change change) {
   return phrase.empty() ? name_of(change_names, change) : phrase;
 }
 
+// Namespaces go first, since they say least.
+std::string fitted_name(const FunctionName& name, size_t width) {
+  const std::string stable = stable_name(name.qualified);
+  return stable.size() <= width ? stable : abridge(without_scopes(stable), width);
+}
+
+std::string describe_rename(const FunctionName& from, const FunctionName& to, size_t width) {
+  const std::string scope = stable_name(scope_of(to));
+  if (bare_name(from) != bare_name(to) || stable_name(scope_of(from)) == scope)
+    return "renamed to " + fitted_name(to, width);
+  return "moved to " + (scope.empty() ? "the global namespace" : abridge(scope.substr(0, scope.size() - 2), width));
+}
+
 }  // namespace
 
 std::vector<ChangeGroup> group_changes(const DiffReport& report) {
   std::vector<ChangeGroup> groups;
   std::map<std::string, size_t> positions;
   for (const FunctionDiff& comparison : report.comparisons) {
-    if (comparison.change == Change::identical) continue;
+    // The line of the one that was removed names both.
+    if (comparison.change == Change::identical || (comparison.change == Change::added && comparison.likely_twin)) continue;
     const auto [entry, is_new] = positions.try_emplace(
         comparison.after.name.signature + "\n" + headline_of(comparison, SIZE_MAX), groups.size());
     if (is_new) groups.push_back({.comparison = &comparison});
@@ -36,10 +51,8 @@ std::vector<ChangeGroup> group_changes(const DiffReport& report) {
 std::string subject_of(const ChangeGroup& group, size_t name_width) {
   const FunctionInfo& before = group.comparison->before;
   const FunctionInfo& after = group.comparison->after;
-  const std::string was = stable_name(before.name.qualified);
-  const std::string is = stable_name(after.name.qualified);
-  const std::string name =
-      was == is ? abridge(is, name_width) : abridge(was, name_width / 2) + " -> " + abridge(is, name_width / 2);
+  const std::string name = bare_name(before.name) == bare_name(after.name) && fitted_name(before.name, name_width) == fitted_name(after.name, name_width)
+      ? fitted_name(after.name, name_width) : fitted_name(before.name, name_width / 2) + " -> " + fitted_name(after.name, name_width / 2);
   if (!after.architecture.known()) return name;
   const bool has_moved = before.architecture.known() && before.architecture != after.architecture;
   return fmt::format("{} ({}{})", name, has_moved ? to_string(before.architecture) + " -> " : "",
@@ -49,8 +62,9 @@ std::string subject_of(const ChangeGroup& group, size_t name_width) {
 std::string headline_of(const FunctionDiff& comparison, size_t width) {
   std::string text(change_in_words(comparison.change));
   if (comparison.likely_twin) {
-    return fmt::format("{}; renamed {} {}?", text, comparison.change == Change::added ? "from" : "to",
-                       abridge(comparison.likely_twin->qualified, std::max<size_t>(width, 60) - 25));
+    const size_t room = std::max<size_t>(width, 50) - 21;
+    return fmt::format("{}; {}?", text, comparison.change == Change::added ? "renamed from " + fitted_name(*comparison.likely_twin, room)
+        : describe_rename(comparison.before.name, *comparison.likely_twin, room));
   }
   std::vector<std::string> parts;
   for (const std::string& failure : comparison.failures) {

@@ -60,7 +60,7 @@ std::string diff_as_text(const DiffReport& report, const Style& style) {
     const FunctionDiff& comparison = *group.comparison;
     const bool is_detailed =
         comparison.change <= Change::changed && (report.lists || (is_one_kernel && &group == groups.data()));
-    const std::string subject = subject_of(group, report.is_whole || is_detailed ? 200 : 40);
+    const std::string subject = subject_of(group, report.is_whole || is_detailed ? 200 : 46);
     const std::string headline = headline_of(
         comparison, is_detailed ? screen_width : screen_width - std::min(subject.size() + 1, screen_width / 2));
     text += fmt::format("{} {}\n", style(Tone::strong, printable(subject)),
@@ -69,8 +69,11 @@ std::string diff_as_text(const DiffReport& report, const Style& style) {
   }
   if (shown < groups.size()) text += fmt::format("... and {} more; --all shows them\n", groups.size() - shown);
   const bool hints = !is_one_kernel && !report.lists && groups.front().comparison->change <= Change::changed;
-  return text + style(Tone::strong, summary_of(report)) + "\n" +
-         (hints ? "-k NAME or --listing shows the instructions\n" : "");
+  const bool suggests = std::ranges::any_of(report.comparisons, [](const FunctionDiff& one) { return one.likely_twin.has_value(); });
+  std::vector<std::string_view> advice;
+  if (hints) advice.emplace_back("-k NAME or --listing shows the instructions");
+  if (suggests) advice.emplace_back("--rename likely compares those that seem renamed");
+  return text + style(Tone::strong, summary_of(report)) + "\n" + (advice.empty() ? "" : fmt::format("{}\n", fmt::join(advice, "; ")));
 }
 
 }  // namespace sassert

@@ -67,12 +67,12 @@ def test_cubin_facts_are_cuobjdumps(shop, arch, abi, ptxas):
 
 @pytest.mark.parametrize("arch", [70, 90])
 def test_spills_are_told_from_local_arrays(shop, arch):
-    spilling = shop.compile(KERNELS / "launch-bounds-spill.cu", arch, suffix=".cubin")
+    spilling = shop.compile(KERNELS / "pitfalls/launch-bounds-spill.cu", arch, suffix=".cubin")
     accesses = len(re.findall(r"\b(LDL|STL)\b", nvidia("cuobjdump", "-sass", spilling, arch=arch)))
     assert {k["name"]: k["spills"] for k in shop.kernels("ls", spilling)} == {"bad": accesses, "good": 0}
     assert_exit(shop.check(f'kernel "bad" {{ spills == {accesses}; count spill == {accesses} }}', spilling), 0)
     assert_exit(shop.check("spills == 0", spilling), 1, "fails in bad")
-    array = shop.compile(KERNELS / "dynamic-index-array.cu", arch, suffix=".cubin")
+    array = shop.compile(KERNELS / "pitfalls/dynamic-index-array.cu", arch, suffix=".cubin")
     assert_exit(shop.check('kernel "bad" { spills == 0; stack == 32; expect store.local }', array), 0)
 
 

@@ -84,7 +84,7 @@ def test_mermaid_has_the_same_edges(shop):
     assert 'subgraph f0 ["k#34;]#60;img#62;' in hostile
 
 
-@pytest.mark.parametrize("source", ["control-flow", "false-passes", "idioms", "memory", "launch-bounds-spill"])
+@pytest.mark.parametrize("source", ["control-flow", "false-passes", "idioms", "memory", "pitfalls/launch-bounds-spill"])
 def test_a_drafted_check_passes_on_its_input(shop, source):
     inputs = [shop.compile(KERNELS / f"{source}.cu", arch) for arch in (70, "90a", 120)]
     for chosen in ([], ["--arch", "90"]):

@@ -6,13 +6,14 @@ namespace {
 
 void find_division_64(Suspect& suspect, Sightings& sightings) {
   for (const auto& [id, type, divisor, is_reciprocal] : divisions_of(suspect)) {
-    if (!type) {
+    // An absolute call that a listing does not name belongs to debug-call.
+    if (!type && !suspect.instruction(id).modifiers.has("ABS")) {
       sightings.push_back({.instructions = {id},
                            .kind = "unnamed",
                            .what = "a routine that takes a reciprocal is called",
                            .cause = "a 64-bit division, or the slow path of a float's; the listing does not name it",
                            .cure = "lint the binary, which does"});
-    } else if (type.is_integer() && type.bits > 32) {
+    } else if (type && type.is_integer() && type.bits > 32) {
       sightings.push_back(
           {.instructions = {id},
            .kind = "integer",

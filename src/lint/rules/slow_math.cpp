@@ -36,7 +36,7 @@ constexpr MathRoutine math_routines[] = {
      "it takes a logarithm and an exponential in extended precision",
      "multiply for a small whole exponent, or use sqrt, cbrt or exp2"},
     {"sqrt_r", "sqrt.f32", "an exact sqrtf", "rounding it correctly takes refinements and a call for extreme values",
-     "use rsqrtf in place of 1 / sqrtf, or -prec-sqrt=false if an error of 1 ulp will do", 10},
+     "write rsqrtf for 1 / sqrtf, or compile with -prec-sqrt=false -ftz=true if 1 ulp of error will do", 10},
 };
 
 void find_slow_math(Suspect& suspect, Sightings& sightings) {

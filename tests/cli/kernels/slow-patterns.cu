@@ -1,5 +1,5 @@
 // For each NAME, the kernel NAME_bad has a slow pattern and NAME_good is its cure. The kernels named fine_* look like
-// a pattern and are not one. test_lint.py says which rule belongs to each.
+// a pattern and are not one. test_lint_rules.py says which rule belongs to each.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cstdio>
@@ -330,9 +330,13 @@ KERNEL fine_float_math(float* x) {
 }
 KERNEL tagged_bad(const unsigned long long* handles) { *reinterpret_cast<float*>(handles[thread()] & ~7ull) *= 2; }
 KERNEL tagged_good(const unsigned long long* handles) {
-  auto* p = reinterpret_cast<float*>(handles[thread()] & ~7ull);
-  __builtin_assume(__isGlobal(p));
-  *p *= 2;
+  *static_cast<float*>(__cvta_global_to_generic(handles[thread()] & ~7ull)) *= 2;
 }
 KERNEL quotient_bad(float* x, const float* y) { x[thread()] /= y[thread()]; }
 KERNEL quotient_good(float* x, const float* y) { x[thread()] = __fdividef(x[thread()], y[thread()]); }
+KERNEL sigmoid_bad(float* x, int n) {
+  for (int i = threadIdx.x; i < n; i += 256) x[i] = 1.0f / (1.0f + __expf(-x[i]));
+}
+KERNEL sigmoid_good(float* x, int n) {
+  for (int i = threadIdx.x; i < n; i += 256) x[i] = __fdividef(1.0f, 1.0f + __expf(-x[i]));
+}

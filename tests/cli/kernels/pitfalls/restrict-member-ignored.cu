@@ -1,8 +1,4 @@
-// Symptom: __restrict__ on struct members is ignored, so the value is loaded again and not through the read-only path.
-// sm_80 bad/good: LDG.E (exact) 2/0, LDG.E.CONSTANT 0/1
-// sm_90 bad/good: LDG.E (exact) 2/0, LDG.E.CONSTANT 0/1
-// sm_120 bad/good: LDG.E (exact) 2/0, LDG.E.CONSTANT 0/1
-// Flags: nvcc 13.0 -cubin -arch=sm_80 or sm_90 or sm_120.
+// In `bad`, __restrict__ on struct members is ignored, so the value is loaded again and not through the read-only path.
 struct Buffers {
   const float* __restrict__ in;
   float* __restrict__ out;

@@ -1,6 +1,5 @@
-// Symptom: without launch bounds ptxas drops setmaxnreg, so it is in the PTX but not in the SASS (it prints info
-// C7508). sm_90a bad/good: USETMAXREG 0/2, registers 8/168 sm_120a bad/good: USETMAXREG 0/2, registers 8/168 Flags:
-// nvcc 13.0 -cubin -arch=sm_90a or sm_120a.
+// In `bad`, without launch bounds ptxas drops setmaxnreg, so it is in the PTX but not in the SASS (it prints info
+// C7508).
 __device__ __forceinline__ void two_roles(float* x) {
   if (threadIdx.x < 128) {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");

@@ -1,8 +1,4 @@
-// Symptom: a 16-byte struct aligned to 8 moves as two 64-bit accesses instead of one 128-bit access.
-// sm_80 bad/good: LDG.E.64 2/0, LDG.E.128 0/1, STG.E.64 2/0, STG.E.128 0/1
-// sm_90 bad/good: LDG.E.64 2/0, LDG.E.128 0/1, STG.E.64 2/0, STG.E.128 0/1
-// sm_120 bad/good: LDG.E.64 2/0, LDG.E.128 0/1, STG.E.64 2/0, STG.E.128 0/1
-// Flags: nvcc 13.0 -cubin -arch=sm_80 or sm_90 or sm_120.
+// In `bad`, a 16-byte struct aligned to 8 moves as two 64-bit accesses instead of one 128-bit access.
 struct Loose {
   double re, im;
 };

@@ -1,8 +1,4 @@
-// Symptom: an aligned vector handled lane by lane through references that may alias is split into scalar accesses.
-// sm_80 bad/good: LDG.E (exact) 4/0, LDG.E.128 0/1, STG.E (exact) 4/0, STG.E.128 0/1
-// sm_90 bad/good: LDG.E (exact) 4/0, LDG.E.128 0/1, STG.E (exact) 4/0, STG.E.128 0/1
-// sm_120 bad/good: LDG.E (exact) 4/0, LDG.E.128 0/1, STG.E (exact) 4/0, STG.E.128 0/1
-// Flags: nvcc 13.0 -cubin -arch=sm_80 or sm_90 or sm_120.
+// In `bad`, an aligned vector handled lane by lane through references that may alias is split into scalar accesses.
 struct alignas(16) Quad {
   float lane[4];
 };

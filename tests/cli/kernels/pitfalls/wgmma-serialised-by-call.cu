@@ -1,6 +1,4 @@
-// Symptom: an assert ahead of the wgmmas makes ptxas wait after every wgmma (it prints info C7510).
-// sm_90a bad/good: HGMMA 4/4, WARPGROUP.DEPBAR 4/1, WARPGROUP.ARRIVE 4/1, CALL.ABS 1/0
-// Flags: nvcc 13.0 -cubin -arch=sm_90a and no -DNDEBUG.
+// In `bad`, an assert ahead of the wgmmas makes ptxas wait after every wgmma (it prints info C7510).
 #include <cassert>
 using u64 = unsigned long long;
 __device__ __forceinline__ void mma(float (&d)[4], u64 a, u64 b) {

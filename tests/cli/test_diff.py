@@ -1,0 +1,146 @@
+"""`sassert diff` on what nvcc compiles: pairing, classes, figures and thresholds."""
+
+import json
+import shutil
+
+import pytest
+from harness import KERNELS, assert_exit, nvidia, tool
+from pitfalls import PITFALLS
+
+# Each of these leaves a trace of the file's path, or of the order of its variables, in the binary.
+EVERYTHING = """#include <cassert>
+#include <cstdio>
+__constant__ float weights[4] = {1, 2, 3, 4};
+static __device__ int count;
+namespace { __global__ void hidden(int* p) { *p = ++count; } }
+void* keep = (void*)hidden;
+__global__ void talk(float* x, int i) {
+  static const float table[5] = {1, 5, 7, 9, 11};
+  assert(i > 0);
+  printf("%d\\n", i);
+  x[0] = weights[i] + table[i] + sinf(x[1]) + x[2] * 0.1;
+}
+"""
+SCALE = "__global__ void scale(float* x) { x[threadIdx.x] *= 3.0f; }"
+
+
+def changes(shop, *arguments):
+    result = shop.run("diff", "--format", "json", *arguments)
+    assert result.returncode in (0, 1), result.stderr
+    return sorted((kernel["name"].split("(")[0], kernel["change"]) for kernel in json.loads(result.stdout)["kernels"])
+
+
+def spilling(shop):
+    (pitfall,) = [pitfall for pitfall in PITFALLS if pitfall.rule == "spill"]
+    return pitfall.compile(shop)
+
+
+@pytest.mark.parametrize("pitfall", PITFALLS, ids=lambda pitfall: pitfall.name)
+def test_the_first_line_names_the_difference(shop, pitfall):
+    for arch in pitfall.architectures:
+        result = shop.run("diff", pitfall.compile(shop), "-k", "good", "-k", "bad", "--arch", arch)
+        first = result.stdout.splitlines()[0]
+        assert result.returncode == 1 and first.startswith(f"good -> bad (sm_{arch}) changed: ")
+        assert pitfall.difference in first
+
+
+@pytest.mark.parametrize("flags", [[], ["-lineinfo", "-rdc=true"]])
+def test_a_rebuild_in_another_folder_is_identical(shop, tmp_path, flags):
+    for folder in (tmp_path / "old", tmp_path / "new" / "deeper"):
+        folder.mkdir(parents=True)
+        (folder / "k.cu").write_text(EVERYTHING)
+        nvidia("nvcc", "-arch=sm_90", "-cubin", *flags, folder / "k.cu", "-o", folder / "k.cubin")
+    assert (tmp_path / "old/k.cubin").read_bytes() != (tmp_path / "new/deeper/k.cubin").read_bytes()
+    assert_exit(shop.run("diff", tmp_path / "old", tmp_path / "new"), 0, "2 functions: 2 identical")
+
+
+@pytest.mark.parametrize(("old", "new"), [("2, 3, 4}", "2, 3, 5}"), ("9, 11", "9, 12"), ("%d", "%x"), ("0.1", "0.3")])
+def test_the_same_instructions_on_other_data_have_changed(shop, old, new):
+    builds = [shop.compile(source, 80) for source in (EVERYTHING, EVERYTHING.replace(old, new))]
+    assert changes(shop, *builds, "-k", "talk") == [("talk", "changed")]
+
+
+def test_a_change_in_a_callee_changes_its_caller(shop):
+    source = "__device__ __noinline__ int f(int x) { return x * 3; } __global__ void k(int* x) { *x = f(*x); }"
+    builds = [shop.compile(text, 90, "-rdc=true") for text in (source, source.replace("3", "5"))]
+    assert changes(shop, *builds, "-k", "k") == [("k", "changed")]
+
+
+def test_listings_of_either_tool_equal_their_binary(shop):
+    binary = shop.compile(EVERYTHING, suffix=".cubin")
+    listings = [shop.write(nvidia(*command, binary), ".sass") for command in (["cuobjdump", "-sass"], ["nvdisasm"])]
+    for pair in ([binary, listings[0]], [listings[1], binary], listings):
+        assert_exit(shop.run("diff", *pair), 0, "2 functions: 2 identical")
+
+
+def test_equal_bytes_need_no_decoder(shop, tmp_path):
+    binary = shop.compile(EVERYTHING)
+    lacking = {"SASSERT_NVDISASM": shutil.which("false"), "SASSERT_CACHE_DIR": str(tmp_path)}
+    assert_exit(shop.run("diff", binary, binary, environment=lacking), 0, "2 identical")
+
+
+def test_versioned_namespaces_pair(shop):
+    old, new = (shop.compile(f"namespace lib {{ inline namespace {v} {{ {SCALE} }} }}") for v in ("v1_2", "v1_3"))
+    assert changes(shop, old, new) == [("lib::v1_3::scale", "identical")]
+
+
+@pytest.mark.parametrize(
+    ("source", "hint"),
+    [(SCALE.replace("scale", "triple"), "renamed to triple?"), (f"namespace ops {{ {SCALE} }}", "moved to ops?")],
+)
+def test_a_rename_is_suggested_and_can_be_accepted(shop, source, hint):
+    old, new = shop.compile(SCALE), shop.compile(source)
+    assert_exit(shop.run("diff", old, new), 1, f"scale (sm_90) removed; {hint}", "1 added and 1 removed")
+    for rename in ("likely", "scale=*"):
+        assert_exit(shop.run("diff", old, new, "--rename", rename), 0, "1 identical")
+    assert_exit(shop.run("diff", old, new, "--limit", "spills=0"), 2, "--rename")
+
+
+def test_one_kernel_on_two_architectures(shop):
+    result = shop.run("diff", spilling(shop), "-k", "good", "--arch", "80,90")
+    assert_exit(result, 1, "good (sm_80 -> sm_90) changed")
+
+
+def test_the_listing_has_source_lines(shop):
+    old, new = (shop.write("\n" + text, ".cu") for text in (SCALE, SCALE.replace("3.0f", "5.0f")))
+    lines = shop.run("diff", old, new, "--arch", "90").stdout.splitlines()
+    (removed,) = [line for line in lines if line.startswith("  -")]
+    (added,) = [line for line in lines if line.startswith("  +")]
+    assert "FMUL" in removed and ", 3 " in removed and removed.endswith(f"{old.name}:2")
+    assert "FMUL" in added and ", 5 " in added and added.endswith(f"{new.name}:2")
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "phrase"),
+    [
+        (["-k", "good", "-k", "bad", "--fail-on", "never"], 0, "1 changed"),
+        (["-k", "good", "-k", "bad", "--limit", "spills=0"], 1, "is over the limit spills=0"),
+        (["-k", "good", "-k", "bad", "--limit", "cycles=10%"], 1, "is over the limit cycles=10%"),
+        (["-k", "good", "-k", "bad", "--limit", "spills=1000,registers=0"], 0, "1 changed"),
+        (["-k", "bad", "-k", "good", "--limit", "spills=0"], 0, "1 changed"),
+        (["-k", "bad", "-k", "good", "--limit", "occupancy=10"], 1, "occupancy 75% -> 50%"),
+        (["-k", "bad", "-k", "good", "--limit", "spill=0"], 2, "one of registers, spills"),
+        (["-k", "bad", "-k", "good", "--limit", "spills=-1"], 2, "by how much"),
+        (["-k", "bad", "-k", "god"], 2, "good"),
+        (["-k", "bad"], 2, "give OLD and NEW"),
+    ],
+)
+def test_thresholds_decide_the_status(shop, options, status, phrase):
+    assert_exit(shop.run("diff", spilling(shop), "--arch", "90", *options), status, phrase)
+
+
+def test_the_worst_change_comes_first(shop):
+    source = "".join(SCALE.replace("scale", name) for name in "abc")
+    worse = SCALE.replace("scale", "a").replace("3.0f", "5.0f") + SCALE.replace("scale", "b").replace("3.0f", "0.1")
+    result = shop.run("diff", shop.compile(source), shop.compile(worse + SCALE.replace("scale", "c")))
+    assert [line.split()[0] for line in result.stdout.splitlines()[:2]] == ["b", "a"]
+
+
+def test_two_toolkits_give_one_screen(shop, tmp_path):
+    old = tmp_path / "old.cubin"
+    assert tool("nvcc", 70) != tool("nvcc", 90)
+    nvidia("nvcc", "-arch=sm_90", "-cubin", KERNELS / "idioms.cu", "-o", old, arch=70)
+    result = shop.run("diff", old, shop.compile(KERNELS / "idioms.cu", suffix=".cubin"))
+    lines = result.stdout.splitlines()
+    assert result.returncode in (0, 1) and 2 < len(lines) <= 24 and max(map(len, lines)) <= 120
+    assert "added" not in result.stdout and "removed" not in result.stdout

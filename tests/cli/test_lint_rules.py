@@ -1,0 +1,142 @@
+"""Each rule of `sassert lint` on what nvcc makes of a slow pattern, of its cure, and of code that only looks like it."""
+
+import json
+import re
+from collections import defaultdict
+
+import pytest
+from harness import KERNELS, ROOT, assert_exit, nvidia
+from pitfalls import PITFALLS, targets
+
+ARCHITECTURES = ("75", "80", "90", "120")
+# The rule and the kind for each NAME of slow-patterns.cu, and where nvcc does not make the pattern.
+PATTERNS = {
+    "parameter": ("local-memory", "parameter", "120"),
+    "escape": ("local-memory", "address-taken"),
+    "double_pow": ("fp64-in-float", "round-trip"),
+    "double_sqrt": ("fp64-in-float", "round-trip"),
+    "double_sin": ("slow-math", "trig.f64"),
+    "double_exp": ("fp64-in-float", "round-trip"),
+    "double_compare": ("fp64-in-float", "round-trip"),
+    "double_index": ("fp64-in-float", "round-trip"),
+    "double_loop": ("fp64-in-float", "round-trip"),
+    "half_add": ("half-via-fp32", "half"),
+    "half_pair": ("half-via-fp32", "half"),
+    "half_lanes": ("half-one-lane", "half"),
+    "bfloat_relu": ("half-via-fp32", "bfloat16", "75"),
+    "bytes": ("narrow-access", "load.global.b8"),
+    "copy_loop": ("narrow-access", "store.global.b32"),
+    "particles": ("narrow-access", "load.global.b32"),
+    "modulo_loop": ("division-32", "integer", "120"),
+    "unravel": ("division-32", "integer"),
+    "long_modulo": ("division-64", "integer"),
+    "normalise": ("float-division", "f32"),
+    "third": ("float-division", "f64"),
+    "quotient": ("float-division", "f32"),
+    "sigmoid": ("float-division", "reciprocal"),
+    "root": ("slow-math", "sqrt.f32"),
+    "tangent": ("slow-math", "trig.f32"),
+    "square": ("slow-math", "pow.f32"),
+    "wrap": ("slow-math", "fmod.f32"),
+    "cas_max": ("cas-loop", "global.max.b32"),
+    "cas_double": ("cas-loop", "global.add.f64"),
+    "shared_count": ("cas-loop", "shared.add.b64"),
+    "shared_float": ("cas-loop", "shared.add.f32"),
+    "half_atomic": ("cas-loop", "generic.add.f16"),
+    "either": ("generic-access", "shared"),
+    "tagged": ("generic-access", "unknown"),
+    "printf": ("debug-call", "printf"),
+    "breakpoint": ("debug-call", "breakpoint"),
+    "heap": ("heap-call", "malloc"),
+    "pointer_call": ("indirect-call", "pointer"),
+    "sum_in_memory": ("repeated-load", "store-in-loop"),
+    "reload": ("repeated-load", "in-loop"),
+    "field": ("strided-access", "load.fixed"),
+    "rows": ("strided-access", "load.row"),
+    "swapped": ("strided-access", "store.row"),
+    "transpose": ("bank-conflict", "load"),
+    "lookup": ("divergent-constant", "constant"),
+    "scan": ("rolled-shuffle-loop", "reduction", "120"),
+}
+
+
+def findings_of(shop, *arguments):
+    result = shop.run("lint", "--format", "json", *arguments)
+    assert result.returncode in (0, 1), result.stderr
+    return json.loads(result.stdout)["findings"]
+
+
+def architectures_with(findings, symbol, **wanted):
+    return {
+        finding["arch"].removeprefix("sm_")
+        for finding in findings
+        if finding["symbol"] == symbol and wanted.items() <= finding.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def patterns(shop):
+    return findings_of(shop, shop.compile(KERNELS / "slow-patterns.cu", 90, *targets(ARCHITECTURES)))
+
+
+@pytest.mark.parametrize("pitfall", PITFALLS, ids=lambda pitfall: pitfall.name)
+def test_pitfall_is_found_and_its_cure_is_not(shop, pitfall):
+    findings = findings_of(shop, pitfall.compile(shop))
+    assert architectures_with(findings, "bad", rule=pitfall.rule) == set(pitfall.architectures)
+    # The cure of a 64-bit division is a 32-bit one.
+    left = {"division-32"} if pitfall.rule == "division-64" else set()
+    assert {finding["rule"] for finding in findings if finding["symbol"] == "good"} == left
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_pattern_is_found_and_its_cure_is_not(patterns, name):
+    rule, kind, *absent = PATTERNS[name]
+    assert architectures_with(patterns, f"{name}_bad", rule=rule, kind=kind) == set(ARCHITECTURES) - set(absent)
+    assert architectures_with(patterns, f"{name}_good", rule=rule) == set()
+
+
+def test_code_that_only_looks_slow_has_no_findings(patterns):
+    assert [finding for finding in patterns if finding["symbol"].startswith("fine_")] == []
+
+
+def test_every_pattern_and_every_rule_is_tested_and_documented(shop):
+    source = (KERNELS / "slow-patterns.cu").read_text()
+    assert set(re.findall(r"KERNEL (\w+)_bad", source)) == set(PATTERNS)
+    rules = [rule["rule"] for rule in json.loads(shop.run("lint", "--list-rules", "--format", "json").stdout)["rules"]]
+    tested = {row[0] for row in PATTERNS.values()} | {pitfall.rule for pitfall in PITFALLS} | {"debug-build"}
+    assert set(rules) == tested
+    assert re.findall(r"^### (\S+)$", (ROOT / "docs/rules.md").read_text(), re.MULTILINE) == rules
+    assert sorted(path.stem.replace("_", "-") for path in (ROOT / "src/lint/rules").iterdir()) == rules
+
+
+def test_spills_and_arrays_are_told_apart(shop):
+    by_name = {pitfall.name: pitfall for pitfall in PITFALLS}
+    for name, rule in (("launch-bounds-spill", "spill"), ("dynamic-index-array", "local-memory")):
+        assert {finding["rule"] for finding in findings_of(shop, by_name[name].compile(shop))} == {rule}
+
+
+def test_severity_follows_the_place(shop):
+    source = """
+    extern "C" __global__ void once(long* x, long m) { x[threadIdx.x] %= m; }
+    extern "C" __global__ void looped(long* x, long m, int n) { for (int i = threadIdx.x; i < n; i += 32) x[i] %= m; }
+    extern "C" __global__ void dying(long* x, long m) { if (x[0] < 0) { x[1] %= m; __trap(); } }
+    """
+    binary = shop.compile(source)
+    severities = defaultdict(set)
+    for finding in findings_of(shop, binary, "--rule", "division-64"):
+        severities[finding["symbol"]].add(finding["severity"])
+    assert severities["once"] == {"warning"} and "error" in severities["looped"] and severities["dying"] == {"note"}
+    assert {finding["symbol"] for finding in findings_of(shop, binary, "--min-severity", "error")} == {"looped"}
+
+
+@pytest.mark.parametrize("flags", [["-G"], ["-Xptxas", "-O0"]])
+def test_unoptimised_code_has_one_finding(shop, flags):
+    binary = shop.compile('extern "C" __global__ void k(float* x) { x[threadIdx.x] *= 0.1; }', 90, *flags)
+    assert [finding["rule"] for finding in findings_of(shop, binary)] == ["debug-build"]
+    assert_exit(shop.run("lint", binary, "--ignore", "debug-build"), 1, "fp64-in-float")
+
+
+def test_a_listing_does_not_take_printf_for_a_division(shop):
+    binary = shop.compile('#include <cstdio>\n__global__ void k(int i) { printf("%d", i); }')
+    listing = shop.write(nvidia("cuobjdump", "-sass", binary), ".sass")
+    assert [(finding["rule"], finding["kind"]) for finding in findings_of(shop, listing)] == [("debug-call", "unnamed")]

@@ -26,14 +26,14 @@ class Cost:
     peak_megabytes: float
 
 
-def measure(command: list[str], output: Path, cache: Path) -> Cost:
+def measure(command: list[str], output: Path, cache: Path, expected: int = 0) -> Cost:
     """The peak is that of the largest single process."""
     environment = {**os.environ, "PATH": f"{TOOLS}:{os.environ['PATH']}", "SASSERT_CACHE_DIR": str(cache)}
     start = time.perf_counter()
     with output.open("w") as file:
         process = subprocess.Popen(command, stdout=file, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    if os.waitstatus_to_exitcode(status) != expected:
         sys.exit(f"failed: {' '.join(command)}")
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024)
 
@@ -68,8 +68,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         output, cache = Path(folder) / "output", Path(folder) / "cache"
 
-        def repeated(*command: str) -> Cost:
-            return median([measure([*command, arguments.library], output, cache) for _ in range(QUICK_RUNS)])
+        def repeated(*command: str, expected: int = 0) -> Cost:
+            return median([measure([*command, arguments.library], output, cache, expected) for _ in range(QUICK_RUNS)])
 
         def require_count(expected: int, found: int) -> None:
             if expected != found:
@@ -83,6 +83,9 @@ def main() -> None:
         warm = repeated(*grep, "FFMA")
         require_count(fused, int(output.read_text()))
         portable = repeated(*grep, "fma.f32")
+        lint = repeated(sassert, "lint", "--arch", arguments.arch, expected=1)
+        diff = repeated(sassert, "diff", "--no-cache", "--arch", arguments.arch, arguments.library)
+        both = Cost(2 * dump.cpu_seconds, 2 * dump.wall_seconds, dump.peak_megabytes)
 
         usage = repeated(cuobjdump, "-res-usage")
         functions = count_lines(output, r"^ Function ")
@@ -94,6 +97,9 @@ def main() -> None:
     print(row("`sassert grep --count FFMA`, empty cache", cold, dump))
     print(row("`sassert grep --count FFMA`, warm cache", warm, dump))
     print(row("`sassert grep --count fma.f32`, warm cache", portable, dump))
+    print(row("`sassert lint`, warm cache", lint, dump))
+    print(row("`cuobjdump -sass` of two copies, as twice the first row", both, both))
+    print(row("`sassert diff` against itself, no cache", diff, both))
     print(row("`cuobjdump -res-usage`, all architectures", usage, usage))
     print(row("`sassert ls`, all architectures", listing, usage))
 

@@ -42,7 +42,8 @@ DiffRequest diff_request(const Arguments& arguments) {
       continue;
     }
     const std::string_view old_name = trim(take_until(rename, '='));
-    if (old_name.empty() || trim(rename).empty()) throw Error("--rename takes the two names as OLD=NEW, or the word likely");
+    if (old_name.empty() || trim(rename).empty())
+      throw Error("--rename takes the two names as OLD=NEW, or the word likely");
     request.renames.emplace_back(old_name, trim(rename));
   }
   return request;

@@ -62,7 +62,8 @@ void describe_edits(const Canon& before, const Canon& after, std::vector<Aligned
   const auto telling =
       std::ranges::find_if_not(rows, [&](const AlignedRow& row) { return moves_parameter(before, after, row); });
   const AlignedRow& first = telling == rows.end() ? rows.front() : *telling;
-  const bool outranks_obstacle = comparison.first_edit.empty() || comparison.first_edit.starts_with("equivalence") || comparison.first_edit.starts_with("the numbers");
+  const bool outranks_obstacle = comparison.first_edit.empty() || comparison.first_edit.starts_with("equivalence") ||
+                                 comparison.first_edit.starts_with("the numbers");
   if (outranks_obstacle) {
     comparison.first_edit = (telling == rows.end() ? "only the offsets of parameters differ, as in " : "") +
                             describe_edit(before, after, first) +

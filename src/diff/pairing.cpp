@@ -132,7 +132,8 @@ class Pairer {
 
 }  // namespace
 
-std::vector<FunctionPair> pair_functions(std::span<const Pairable> before, std::span<const Pairable> after, bool follows_likely_renames) {
+std::vector<FunctionPair> pair_functions(std::span<const Pairable> before, std::span<const Pairable> after,
+                                         bool follows_likely_renames) {
   return Pairer(before, after).run(follows_likely_renames);
 }
 

@@ -24,6 +24,6 @@ struct FunctionPair {
 
 // Every function is in at least one pair.
 std::vector<FunctionPair> pair_functions(std::span<const Pairable> before, std::span<const Pairable> after,
-bool follows_likely_renames = false);
+                                         bool follows_likely_renames = false);
 
 }  // namespace sassert

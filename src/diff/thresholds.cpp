@@ -61,7 +61,8 @@ void Thresholds::apply(FunctionDiff& comparison) const {
 std::string to_string(const Shift& shift) {
   const auto amount = [&](double value) {
     if (shift.topic == Shift::Topic::launch_bounds && value == 0) return std::string("none");
-    return fmt::format("{}{}", value < 100 ? std::round(value * 10) / 10 : std::round(value), shift.topic == Shift::Topic::occupancy ? "%" : "");
+    return fmt::format("{}{}", value < 100 ? std::round(value * 10) / 10 : std::round(value),
+                       shift.topic == Shift::Topic::occupancy ? "%" : "");
   };
   const bool is_size = shift.topic == Shift::Topic::stack || shift.topic == Shift::Topic::shared;
   return fmt::format("{} {} -> {}{}", shift.what, amount(shift.before), amount(shift.after), is_size ? " bytes" : "");

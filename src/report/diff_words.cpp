@@ -39,7 +39,8 @@ std::vector<ChangeGroup> group_changes(const DiffReport& report) {
   std::map<std::string, size_t> positions;
   for (const FunctionDiff& comparison : report.comparisons) {
     // The line of the one that was removed names both.
-    if (comparison.change == Change::identical || (comparison.change == Change::added && comparison.likely_twin)) continue;
+    if (comparison.change == Change::identical || (comparison.change == Change::added && comparison.likely_twin))
+      continue;
     const auto [entry, is_new] = positions.try_emplace(
         comparison.after.name.signature + "\n" + headline_of(comparison, SIZE_MAX), groups.size());
     if (is_new) groups.push_back({.comparison = &comparison});
@@ -51,8 +52,11 @@ std::vector<ChangeGroup> group_changes(const DiffReport& report) {
 std::string subject_of(const ChangeGroup& group, size_t name_width) {
   const FunctionInfo& before = group.comparison->before;
   const FunctionInfo& after = group.comparison->after;
-  const std::string name = bare_name(before.name) == bare_name(after.name) && fitted_name(before.name, name_width) == fitted_name(after.name, name_width)
-      ? fitted_name(after.name, name_width) : fitted_name(before.name, name_width / 2) + " -> " + fitted_name(after.name, name_width / 2);
+  const std::string name =
+      bare_name(before.name) == bare_name(after.name) &&
+              fitted_name(before.name, name_width) == fitted_name(after.name, name_width)
+          ? fitted_name(after.name, name_width)
+          : fitted_name(before.name, name_width / 2) + " -> " + fitted_name(after.name, name_width / 2);
   if (!after.architecture.known()) return name;
   const bool has_moved = before.architecture.known() && before.architecture != after.architecture;
   return fmt::format("{} ({}{})", name, has_moved ? to_string(before.architecture) + " -> " : "",
@@ -63,8 +67,10 @@ std::string headline_of(const FunctionDiff& comparison, size_t width) {
   std::string text(change_in_words(comparison.change));
   if (comparison.likely_twin) {
     const size_t room = std::max<size_t>(width, 50) - 21;
-    return fmt::format("{}; {}?", text, comparison.change == Change::added ? "renamed from " + fitted_name(*comparison.likely_twin, room)
-        : describe_rename(comparison.before.name, *comparison.likely_twin, room));
+    return fmt::format("{}; {}?", text,
+                       comparison.change == Change::added
+                           ? "renamed from " + fitted_name(*comparison.likely_twin, room)
+                           : describe_rename(comparison.before.name, *comparison.likely_twin, room));
   }
   std::vector<std::string> parts;
   for (const std::string& failure : comparison.failures) {

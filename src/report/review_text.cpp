@@ -69,11 +69,13 @@ std::string diff_as_text(const DiffReport& report, const Style& style) {
   }
   if (shown < groups.size()) text += fmt::format("... and {} more; --all shows them\n", groups.size() - shown);
   const bool hints = !is_one_kernel && !report.lists && groups.front().comparison->change <= Change::changed;
-  const bool suggests = std::ranges::any_of(report.comparisons, [](const FunctionDiff& one) { return one.likely_twin.has_value(); });
+  const bool suggests =
+      std::ranges::any_of(report.comparisons, [](const FunctionDiff& one) { return one.likely_twin.has_value(); });
   std::vector<std::string_view> advice;
   if (hints) advice.emplace_back("-k NAME or --listing shows the instructions");
   if (suggests) advice.emplace_back("--rename likely compares those that seem renamed");
-  return text + style(Tone::strong, summary_of(report)) + "\n" + (advice.empty() ? "" : fmt::format("{}\n", fmt::join(advice, "; ")));
+  return text + style(Tone::strong, summary_of(report)) + "\n" +
+         (advice.empty() ? "" : fmt::format("{}\n", fmt::join(advice, "; ")));
 }
 
 }  // namespace sassert

@@ -222,7 +222,8 @@ class ListingReader {
   void resolve_target(Instruction& instruction) {
     // As a number, where BSSY and LEPC point reads as in a binary, however the labels are numbered.
     for (Operand& operand : instruction.operands) {
-      if (instruction.flow() == Flow::mention && operand.kind == Operand::Kind::target && labels_.contains(operand.symbol))
+      if (instruction.flow() == Flow::mention && operand.kind == Operand::Kind::target &&
+          labels_.contains(operand.symbol))
         operand.value = labels_[std::exchange(operand.symbol, {})];
     }
     if (instruction.flow() != Flow::jump && instruction.flow() != Flow::call) return;

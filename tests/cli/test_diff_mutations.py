@@ -123,7 +123,9 @@ def corpus(shop, request):
 def test_no_semantic_edit_is_called_equivalent(shop, corpus, edit):
     arch, kernels = corpus
     pairs = mutants(kernels, edit, random.Random(f"{arch} {edit.__name__}"))
-    assert [pair for pair, change in zip(pairs, classes_of(shop, arch, pairs), strict=True) if change != "changed"] == []
+    assert [
+        pair for pair, change in zip(pairs, classes_of(shop, arch, pairs), strict=True) if change != "changed"
+    ] == []
 
 
 def test_harmless_edits_are_not_called_changes(shop, corpus):

@@ -9,12 +9,14 @@
 #include "check/evaluate.hpp"
 #include "check/profile_block.hpp"
 #include "check/trace_block.hpp"
+#include "diff/comparison.hpp"
 #include "match/name_glob.hpp"
 #include "profile/ncu_csv.hpp"
 #include "profile/stored.hpp"
 #include "report/drawing.hpp"
 #include "report/explanation.hpp"
 #include "report/findings.hpp"
+#include "report/review.hpp"
 #include "report/runs.hpp"
 #include "sass/listing.hpp"
 #include "sass/ptx.hpp"
@@ -71,6 +73,14 @@ void run_check(const Spec& spec, const Function& function) {
   }
 }
 
+void review(const Function& before, const Function& after) {
+  const LintReport findings{.functions = {lint(after, {all_rules().begin(), all_rules().end()})}};
+  lint_as_text(findings, Style());
+  const DiffReport changes{.comparisons = {compare(before, after, {.lists = true})}};
+  diff_as_text(changes, Style());
+  diff_as_html(changes);
+}
+
 void check_runs(const Spec& spec, const Profile& profile, const Trace& trace) {
   for (const RunBlock& block : spec.run_blocks) {
     const auto is_in_code = [](const std::string&) { return true; };
@@ -112,6 +122,7 @@ void container(std::string_view bytes) {
 void listing(std::string_view bytes) {
   static const Spec spec = parse_spec(sample_check, "sample");
   unless_refused([&] {
+    Function previous = read_listing(sample_listing, "sample").front();
     for (Function& function : read_listing(plain_text(bytes), "input")) {
       function.info.name = function_name(function.info.name.symbol);
       const Subject subject(function);
@@ -128,6 +139,8 @@ void listing(std::string_view bytes) {
       explanation_as_text({.function = function, .request = request, .explanation = explanation}, Style());
       explanation_as_html({.function = function, .request = request, .explanation = explanation});
       run_check(spec, function);
+      review(previous, function);
+      previous = function;
     }
   });
 }

@@ -6,7 +6,8 @@ namespace {
 
 void find_float_division(Suspect& suspect, Sightings& sightings) {
   constexpr std::string_view cause = "rounding it correctly takes refinements, and a call for extreme values";
-  constexpr std::string_view approximate = "use __fdividef with -ftz=true, or --use_fast_math, if 2 ulp of error will do";
+  constexpr std::string_view approximate =
+      "use __fdividef with -ftz=true, or --use_fast_math, if 2 ulp of error will do";
   for (const auto& [id, type, divisor, is_reciprocal] : divisions_of(suspect)) {
     if (!type || type.is_integer()) continue;
     const bool is_fixed = divisor < Divisor::varying;
@@ -29,7 +30,8 @@ void find_float_division(Suspect& suspect, Sightings& sightings) {
     sightings.push_back(
         {.instructions = {id},
          .kind = to_string(type),
-         .what = fmt::format("an exact {} division{}", type == types::f64 ? "double" : "float", divisor_in_words(divisor)),
+         .what =
+             fmt::format("an exact {} division{}", type == types::f64 ? "double" : "float", divisor_in_words(divisor)),
          .cause = std::string(cause),
          .cure = std::string(is_fixed ? "multiply by the reciprocal, which may differ in the last bit" : approximate),
          .cost = is_fixed && is_hot ? 0 : instructions});

@@ -3,6 +3,7 @@
 #include <gelf.h>
 
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 

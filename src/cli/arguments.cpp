@@ -170,7 +170,7 @@ class CommandLine {
   void add_diff() {
     CLI::App& diff = add_review(Command::diff, "diff", "What changed between two builds, and does it matter?");
     DiffArguments& given = arguments_.diff;
-    add_inputs(diff)->expected(1, 2)->description("OLD and NEW; or one input, with two -k or two architectures");
+    add_inputs(diff)->description("OLD and NEW; or one input, with two -k or two architectures");
     diff.add_option("--rename", given.renames, "Compare these two kernels; `likely` accepts every suggestion")
         ->type_name("OLD=NEW")
         ->allow_extra_args(false);

@@ -78,7 +78,7 @@ void fill_diff_report(DiffReport& report, const Arguments& arguments, InputReque
   if (is_of_two_architectures) {
     older.architectures.pop_back();
     newer.architectures = {inputs.architectures.back()};
-  } else if (is_alone && arguments.kernels.size() != 2) {
+  } else if (inputs.paths.size() > 2 || (is_alone && arguments.kernels.size() != 2)) {
     throw Error("give OLD and NEW; or one input, with `-k OLD -k NEW` or `--arch OLD,NEW`");
   }
   if (older.paths.front() == "-" && newer.paths.front() == "-" && (!is_alone || is_of_two_architectures))

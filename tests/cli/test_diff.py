@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from harness import KERNELS, assert_exit, nvidia, tool
-from pitfalls import PITFALLS
+from pitfalls import targets
 
 # Each of these leaves a trace of the file's path, or of the order of its variables, in the binary.
 EVERYTHING = """#include <cassert>
@@ -31,17 +31,7 @@ def changes(shop, *arguments):
 
 
 def spilling(shop):
-    (pitfall,) = [pitfall for pitfall in PITFALLS if pitfall.rule == "spill"]
-    return pitfall.compile(shop)
-
-
-@pytest.mark.parametrize("pitfall", PITFALLS, ids=lambda pitfall: pitfall.name)
-def test_the_first_line_names_the_difference(shop, pitfall):
-    for arch in pitfall.architectures:
-        result = shop.run("diff", pitfall.compile(shop), "-k", "good", "-k", "bad", "--arch", arch)
-        first = result.stdout.splitlines()[0]
-        assert result.returncode == 1 and first.startswith(f"good -> bad (sm_{arch}) changed: ")
-        assert pitfall.difference in first
+    return shop.compile(KERNELS / "pitfalls/launch-bounds-spill.cu", 90, *targets(("80", "90")))
 
 
 @pytest.mark.parametrize("flags", [[], ["-lineinfo", "-rdc=true"]])

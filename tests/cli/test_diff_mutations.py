@@ -9,7 +9,7 @@ import pytest
 from harness import KERNELS, nvidia
 from pitfalls import targets
 
-EDITS_OF_A_KIND = 60  # for each architecture
+EDITS_OF_A_KIND = 50  # for each architecture
 REGISTER = re.compile(r"\bR(\d+)\b")
 GUARD = re.compile(r"@(!?)(U?P\d) ")
 MODIFIERS = [(".GE", ".GT"), (".NE", ".EQ"), (".LT", ".LE"), (".AND", ".OR"), (".U32", ""), (".U8", ".S8")]

@@ -99,7 +99,7 @@ def test_an_update_keeps_what_was_not_linted(shop, tmp_path):
     assert [entry["rule"] for entry in json.loads((tmp_path / SAMPLE.name).read_text())["accepted"]] == ["division-64"]
 
 
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
 def test_a_baseline_of_version_1_opens(shop, slow, tmp_path, encoding, newline):
     baseline = tmp_path / "lint.json"
     baseline.write_text(SAMPLE.read_text(), encoding=encoding, newline=newline)

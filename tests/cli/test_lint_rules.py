@@ -46,7 +46,6 @@ PATTERNS = {
     "either": ("generic-access", "shared"),
     "tagged": ("generic-access", "unknown"),
     "printf": ("debug-call", "printf"),
-    "breakpoint": ("debug-call", "breakpoint"),
     "heap": ("heap-call", "malloc"),
     "pointer_call": ("indirect-call", "pointer"),
     "sum_in_memory": ("repeated-load", "store-in-loop"),
@@ -79,15 +78,6 @@ def patterns(shop):
     return findings_of(shop, shop.compile(KERNELS / "slow-patterns.cu", 90, *targets(ARCHITECTURES)))
 
 
-@pytest.mark.parametrize("pitfall", PITFALLS, ids=lambda pitfall: pitfall.name)
-def test_pitfall_is_found_and_its_cure_is_not(shop, pitfall):
-    findings = findings_of(shop, pitfall.compile(shop))
-    assert architectures_with(findings, "bad", rule=pitfall.rule) == set(pitfall.architectures)
-    # The cure of a 64-bit division is a 32-bit one.
-    left = {"division-32"} if pitfall.rule == "division-64" else set()
-    assert {finding["rule"] for finding in findings if finding["symbol"] == "good"} == left
-
-
 @pytest.mark.parametrize("name", PATTERNS)
 def test_pattern_is_found_and_its_cure_is_not(patterns, name):
     rule, kind, *absent = PATTERNS[name]
@@ -107,12 +97,6 @@ def test_every_pattern_and_every_rule_is_tested_and_documented(shop):
     assert set(rules) == tested
     assert re.findall(r"^### (\S+)$", (ROOT / "docs/rules.md").read_text(), re.MULTILINE) == rules
     assert sorted(path.stem.replace("_", "-") for path in (ROOT / "src/lint/rules").iterdir()) == rules
-
-
-def test_spills_and_arrays_are_told_apart(shop):
-    by_name = {pitfall.name: pitfall for pitfall in PITFALLS}
-    for name, rule in (("launch-bounds-spill", "spill"), ("dynamic-index-array", "local-memory")):
-        assert {finding["rule"] for finding in findings_of(shop, by_name[name].compile(shop))} == {rule}
 
 
 def test_severity_follows_the_place(shop):

@@ -67,15 +67,17 @@ def test_sarif_has_the_standards_members_and_names_stay_text(shop, builds, comma
 
 
 @pytest.mark.parametrize("command", ["lint", "diff"])
-def test_a_run_that_could_not_judge_leaves_no_clean_report(shop, builds, command):
-    inputs = [builds[0], "missing.cubin"]
-    result = shop.run(command, *inputs, "--format", "sarif")
-    assert_exit(result, 2, "missing.cubin")
-    log = json.loads(result.stdout)
+def test_a_run_that_could_not_judge_leaves_no_clean_report(shop, builds, tmp_path, command):
+    def written(form):
+        result = shop.run(command, builds[0], "missing.cubin", "--format", form, "-o", tmp_path / "report")
+        assert_exit(result, 2, "missing.cubin")
+        return (tmp_path / "report").read_text()
+
+    log = json.loads(written("sarif"))
     check_sarif(log, "SarifLog")
     assert log["runs"][0]["invocations"][0]["executionSuccessful"] is False
     for form in ("markdown", "html"):
-        assert "Not judged" in shop.run(command, *inputs, "--format", form).stdout
+        assert "Not judged" in written(form)
 
 
 @pytest.mark.skipif(shutil.which("cmark-gfm") is None, reason="there is no cmark-gfm")

@@ -31,20 +31,11 @@ void find_debug_call(Suspect& suspect, Sightings& sightings) {
                            .cure = "lint the binary, which does"});
     }
   }
-  for (const InstructionId id : suspect.authored(Action::other)) {
-    const Instruction& instruction = suspect.instruction(id);
-    if (instruction.facts->flow != Flow::exit || !instruction.modifiers.has("INT")) continue;
-    sightings.push_back({.instructions = {id},
-                         .kind = "breakpoint",
-                         .what = "a breakpoint is left in",
-                         .cause = "a call of __brkpt()",
-                         .cure = "remove it"});
-  }
 }
 
 }  // namespace
 
 const Rule rules::debug_call{
-    .name = "debug-call", .summary = "An assert, a printf or a breakpoint is left in", .find = find_debug_call};
+    .name = "debug-call", .summary = "An assert or a printf is left in", .find = find_debug_call};
 
 }  // namespace sassert

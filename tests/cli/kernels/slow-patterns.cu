@@ -244,11 +244,6 @@ KERNEL printf_bad(float* x) {
 KERNEL printf_good(float* x) {
   if (x[thread()] < 0) __trap();
 }
-KERNEL breakpoint_bad(float* x) {
-  if (x[thread()] < 0) __brkpt();
-  x[thread()] = 1;
-}
-KERNEL breakpoint_good(float* x) { x[thread()] = 1; }
 KERNEL heap_bad(int** out, int n) { out[thread()] = new int[n]; }
 KERNEL heap_good(int** out, int* pool, int n) { out[thread()] = pool + thread() * n; }
 __device__ float twice(float x) { return 2 * x; }

@@ -3,13 +3,18 @@
 namespace sassert {
 namespace {
 
+uint32_t roots_of(Suspect& suspect, const Idiom::Input& words) {
+  uint32_t roots = 0;
+  for (const auto& [reader, operand] : words) roots |= suspect.roots().of(reader, operand);
+  return roots;
+}
+
 Divisor judge_divisor(Suspect& suspect, InstructionId division, const Idiom::Input& words) {
   const LoopId loop = suspect.loop_at(division);
-  uint32_t roots = 0;
+  const uint32_t roots = roots_of(suspect, words) & ~root::estimate;
   bool is_same_in_loop = loop != no_id;
   for (const auto& [reader, operand] : words) {
-    roots |= suspect.roots().of(reader, operand);
-    for (const Linear::Term term : suspect.forms().of(reader, operand).terms)
+ for (const Linear::Term term : suspect.forms().of(reader, operand).terms)
       is_same_in_loop &= !suspect.is_in(suspect.forms().atom(term.atom).block, loop);
   }
   if (roots == 0) return Divisor::constant;
@@ -31,6 +36,7 @@ std::vector<FoundDivision> divisions_of(Suspect& suspect) {
     const std::vector<Idiom::Input>& inputs = idiom.readings.front();
     division.divisor = judge_divisor(suspect, id, inputs[1]);
     division.is_reciprocal = inputs[0].size() == 1 && inputs[0].front().operand.real == 1;
+ division.is_of_estimate = ((roots_of(suspect, inputs[0]) | roots_of(suspect, inputs[1])) & root::estimate) != 0;
   }
   return divisions;
 }

@@ -19,9 +19,8 @@ std::string doubt_about(const Function& function, const Graph& graph) {
   return graph.doubt();
 }
 
-// Drops the ordinary sightings that come to under a twentieth of their loop or, outside loops, of the function.
+// Drops the ordinary sightings that come to a small share of their loop or, outside loops, of the function.
 void drop_negligible(const Suspect& suspect, Sightings& sightings) {
-  constexpr size_t least_share = 20;
   std::map<LoopId, size_t> costs;
   for (const Sighting& sighting : sightings) {
     if (sighting.cost > 0) costs[suspect.loop_at(sighting.instructions.front())] += sighting.cost;
@@ -34,7 +33,7 @@ void drop_negligible(const Suspect& suspect, Sightings& sightings) {
   }
   std::erase_if(sightings, [&](const Sighting& sighting) {
     const LoopId loop = suspect.loop_at(sighting.instructions.front());
-    return sighting.cost > 0 && costs[loop] * least_share < sizes[loop];
+    return sighting.cost > 0 && costs[loop] * (sighting.may_be_meant ? 4 : 20) < sizes[loop];
   });
 }
 

@@ -63,6 +63,8 @@ uint32_t Roots::of_result(InstructionId writer) {
     } else if (instruction.facts->space != Space::none && instruction.facts->space != Space::constant) {
       roots |= root::memory;
     } else {
+      const Action action = instruction.facts->action == Action::rcp ? subject_.operation(id).action : Action::other;
+      if (action >= Action::rsqrt && action <= Action::tanh) roots |= root::estimate;
       for (const Operand& operand : instruction.operands) {
         if (operand.role == Operand::Role::read) roots |= step_back(id, operand, pending);
       }

@@ -17,6 +17,7 @@ inline constexpr uint32_t shared_window = 1U << 5;  // where shared memory lies 
 inline constexpr uint32_t stack = 1U << 6;
 inline constexpr uint32_t choice = 1U << 7;  // between several writes, by a branch or a guard
 inline constexpr uint32_t unknown = 1U << 8;
+inline constexpr uint32_t estimate = 1U << 9;  // a special function, such as ex2 or rsqrt, whose last bits are inexact
 }  // namespace root
 
 // Follows operands back through the instructions that computed them. Guards and branches are not followed.

@@ -33,6 +33,7 @@ PATTERNS = {
     "normalise": ("float-division", "f32"),
     "third": ("float-division", "f64"),
     "quotient": ("float-division", "f32"),
+    "silu": ("float-division", "f32"),
     "sigmoid": ("float-division", "reciprocal"),
     "root": ("slow-math", "sqrt.f32"),
     "tangent": ("slow-math", "trig.f32"),
@@ -83,6 +84,10 @@ def test_pattern_is_found_and_its_cure_is_not(patterns, name):
     rule, kind, *absent = PATTERNS[name]
     assert architectures_with(patterns, f"{name}_bad", rule=rule, kind=kind) == set(ARCHITECTURES) - set(absent)
     assert architectures_with(patterns, f"{name}_good", rule=rule) == set()
+
+
+def test_a_reciprocal_square_root_is_found_at_both_steps(patterns):
+    assert architectures_with(patterns, "root_bad", kind="reciprocal") == set(ARCHITECTURES)
 
 
 def test_code_that_only_looks_slow_has_no_findings(patterns):

@@ -5,7 +5,7 @@ namespace sassert {
 namespace {
 
 void find_division_32(Suspect& suspect, Sightings& sightings) {
-  for (const auto& [id, type, divisor, is_reciprocal] : divisions_of(suspect)) {
+  for (const auto& [id, type, divisor, is_reciprocal, is_of_estimate] : divisions_of(suspect)) {
     if (!type.is_integer() || type.bits > 32) continue;
     // One division by data has no cheaper form.
     if (divisor == Divisor::varying && suspect.severity_at(id) != Severity::error) continue;

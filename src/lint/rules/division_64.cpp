@@ -5,7 +5,7 @@ namespace sassert {
 namespace {
 
 void find_division_64(Suspect& suspect, Sightings& sightings) {
-  for (const auto& [id, type, divisor, is_reciprocal] : divisions_of(suspect)) {
+  for (const auto& [id, type, divisor, is_reciprocal, is_of_estimate] : divisions_of(suspect)) {
     // An absolute call that a listing does not name belongs to debug-call.
     if (!type && !suspect.instruction(id).modifiers.has("ABS")) {
       sightings.push_back({.instructions = {id},

@@ -43,7 +43,7 @@ class NarrowAccessFinder {
       const int bits = std::get<int>(key);
       // A few scalars behind a pointer, which a whole warp reads alike, are not worth a wider type.
       const auto varies = [&](Linear::Term term) {
-        return (suspect_.forms().roots_of(term.atom) & ~(root::launch | root::position)) != 0;
+        return (suspect_.forms().roots_of(term.atom) & ~(root::launch | root::position | root::estimate)) != 0;
       };
       if (group.by_offset.size() < 2 || std::ranges::none_of(group.base.terms, varies)) continue;
       for (int wide = 128; wide > bits; wide /= 2) take_runs(group, bits / 8, wide / 8);

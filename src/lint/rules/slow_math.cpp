@@ -10,6 +10,7 @@ struct MathRoutine {
   std::string_view cause;
   std::string_view cure;
   size_t cost = 0;
+ bool may_be_meant = false;
 };
 
 constexpr std::string_view reduction_cause = "it must reduce angles of any size, which costs registers, stack and FP64";
@@ -36,7 +37,7 @@ constexpr MathRoutine math_routines[] = {
      "it takes a logarithm and an exponential in extended precision",
      "multiply for a small whole exponent, or use sqrt, cbrt or exp2"},
     {"sqrt_r", "sqrt.f32", "an exact sqrtf", "rounding it correctly takes refinements and a call for extreme values",
-     "write rsqrtf for 1 / sqrtf, or compile with -prec-sqrt=false -ftz=true if 1 ulp of error will do", 10},
+     "write rsqrtf for 1 / sqrtf, or compile with -prec-sqrt=false -ftz=true if 1 ulp of error will do", 10, true},
 };
 
 void find_slow_math(Suspect& suspect, Sightings& sightings) {
@@ -46,7 +47,7 @@ void find_slow_math(Suspect& suspect, Sightings& sightings) {
                          .what = std::string(routine.what),
                          .cause = std::string(routine.cause),
                          .cure = std::string(routine.cure),
-                         .cost = routine.cost});
+                         .cost = routine.cost, .may_be_meant = routine.may_be_meant});
   };
   for (const InstructionId id : suspect.authored(Action::compare)) {
     if (tests_for_huge_angle(suspect.instruction(id))) report(id, inline_reduction);

@@ -329,6 +329,20 @@ KERNEL tagged_good(const unsigned long long* handles) {
 }
 KERNEL quotient_bad(float* x, const float* y) { x[thread()] /= y[thread()]; }
 KERNEL quotient_good(float* x, const float* y) { x[thread()] = __fdividef(x[thread()], y[thread()]); }
+KERNEL silu_bad(float* x) {
+  float v = x[thread()];
+#pragma unroll
+  for (int i = 0; i < 40; ++i) v = v * v + i;
+  x[thread()] = v / (1.0f + expf(-v));
+}
+KERNEL silu_good(float* x) { x[thread()] = __fdividef(x[thread()], 1.0f + expf(-x[thread()])); }
+// An exact division amid exact arithmetic is what the author asked for.
+KERNEL fine_rational(float* x) {
+  float v = x[thread()];
+#pragma unroll
+  for (int i = 0; i < 40; ++i) v = v * v + i;
+  x[thread()] = v / (1.0f + v);
+}
 KERNEL sigmoid_bad(float* x, int n) {
   for (int i = threadIdx.x; i < n; i += 256) x[i] = 1.0f / (1.0f + __expf(-x[i]));
 }

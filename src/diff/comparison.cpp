@@ -150,7 +150,11 @@ FunctionDiff compare(const Function& before, const Function& after, const Compar
   for (Position at = 0; at < old_canon.size(); ++at) {
     if (partners[at] != no_id) became[old_canon.id(at)] = new_canon.id(partners[at]);
   }
-  compare_loops(before, after, became, options.launch, shifts);
+  try {
+    compare_loops(before, after, became, options.launch, shifts);
+  } catch (const Budget::Spent&) {
+    shifts.unknown[Shift::Topic::cycles] = "loops whose values take too long to follow";
+  }
   std::ranges::stable_sort(shifts.all, std::greater(), &Shift::impact);
   return comparison;
 }

@@ -1,7 +1,6 @@
 // The predicted cycles of each innermost loop, before and after.
-#include <cmath>
-
 #include "diff/figures.hpp"
+#include "diff/unrolling.hpp"
 #include "model/words.hpp"
 
 namespace sassert {
@@ -29,38 +28,19 @@ std::map<LoopId, LoopId> pair_loops(const LoopFacts& before, const LoopFacts& af
   return pairs;
 }
 
-// The bits that an iteration loads and stores in global and shared memory, and its floating-point operations.
-std::array<double, 5> work_of(const Function& function, const LoopExplanation& loop) {
-  std::array<double, 5> work{};
-  for (const InstructionId id : loop.path.instructions) {
-    const Operation operation = classify(function.instructions[id]);
-    if (operation.space == Space::none || operation.space == Space::local || operation.space == Space::constant)
-      continue;
-    work[(operation.space == Space::shared ? 2 : 0) + (operation.action == Action::load ? 0 : 1)] += operation.bits;
-  }
-  for (const auto& [kind, arithmetic] : loop.iteration.work) work.back() += arithmetic.operations;
-  return work;
-}
-
-// How many of the old iterations a new one does. Only if two kinds of work grew alike, and none otherwise: one alone
-// may be the regression.
-double unrolling_between(const std::array<double, 5>& before, const std::array<double, 5>& after) {
-  std::vector<double> ratios;
-  for (size_t kind = 0; kind < before.size(); ++kind) {
-    if ((before[kind] == 0) != (after[kind] == 0)) return 1;
-    if (before[kind] != 0) ratios.push_back(after[kind] / before[kind]);
-  }
-  const auto is_like_first = [&](double ratio) { return std::abs((ratio / ratios.front()) - 1) < 0.01; };
-  return ratios.size() >= 2 && std::ranges::all_of(ratios, is_like_first) ? ratios.front() : 1;
+Trip trip_of(Suspect& code, LoopId id, const LoopExplanation& loop) {
+  double operations = 0;
+  for (const auto& [kind, arithmetic] : loop.iteration.work) operations += arithmetic.operations;
+  return measure_trip(code, id, loop.path.instructions, operations);
 }
 
 }  // namespace
 
 void compare_loops(const Function& before, const Function& after, const std::vector<InstructionId>& partners,
                    const LaunchShape& launch, Shifts& shifts) {
-  const Analysis old_analysis(before);
-  const Analysis new_analysis(after);
+  Suspect new_analysis(after);
   if (new_analysis.loops().all().empty()) return;
+  Suspect old_analysis(before);
   LoopFacts old_facts(old_analysis);
   LoopFacts new_facts(new_analysis);
   const std::map<LoopId, LoopId> pairs = pair_loops(old_facts, new_facts, partners);
@@ -84,7 +64,13 @@ void compare_loops(const Function& before, const Function& after, const std::vec
           name + ": " + (new_loop.has_answer() ? old_loop : new_loop).iteration.obstacle;
       continue;
     }
-    const double unrolling = unrolling_between(work_of(before, old_loop), work_of(after, new_loop));
+    const double unrolling =
+        unrolling_between(trip_of(old_analysis, pairs.at(loop), old_loop), trip_of(new_analysis, loop, new_loop))
+            .value_or(0);
+    if (unrolling == 0) {
+      shifts.unknown[Shift::Topic::cycles] = name + ": a trip does other work than before";
+      continue;
+    }
     shifts.add({.topic = Shift::Topic::cycles,
                 .what = "cycles of " + name +
                         (unrolling == 1 ? "" : fmt::format(" (for {:.3g}x the old trip's work)", unrolling)),

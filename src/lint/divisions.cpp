@@ -14,7 +14,7 @@ Divisor judge_divisor(Suspect& suspect, InstructionId division, const Idiom::Inp
   const uint32_t roots = roots_of(suspect, words) & ~root::estimate;
   bool is_same_in_loop = loop != no_id;
   for (const auto& [reader, operand] : words) {
- for (const Linear::Term term : suspect.forms().of(reader, operand).terms)
+    for (const Linear::Term term : suspect.forms().of(reader, operand).terms)
       is_same_in_loop &= !suspect.is_in(suspect.forms().atom(term.atom).block, loop);
   }
   if (roots == 0) return Divisor::constant;
@@ -36,7 +36,7 @@ std::vector<FoundDivision> divisions_of(Suspect& suspect) {
     const std::vector<Idiom::Input>& inputs = idiom.readings.front();
     division.divisor = judge_divisor(suspect, id, inputs[1]);
     division.is_reciprocal = inputs[0].size() == 1 && inputs[0].front().operand.real == 1;
- division.is_of_estimate = ((roots_of(suspect, inputs[0]) | roots_of(suspect, inputs[1])) & root::estimate) != 0;
+    division.is_of_estimate = ((roots_of(suspect, inputs[0]) | roots_of(suspect, inputs[1])) & root::estimate) != 0;
   }
   return divisions;
 }

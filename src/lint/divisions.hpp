@@ -12,7 +12,7 @@ struct FoundDivision {
   Type type;  // none if a listing does not name the routine
   Divisor divisor = Divisor::unknown;
   bool is_reciprocal = false;
- bool is_of_estimate = false;  // so rounding it exactly gains little
+  bool is_of_estimate = false;  // so rounding it exactly gains little
 };
 
 std::vector<FoundDivision> divisions_of(Suspect& suspect);

@@ -18,7 +18,7 @@ struct Sighting {
   // The instructions that it takes, if it is ordinary code that matters only where there is much of it. Else 0.
   size_t cost = 0;
   // Its cure gives up accuracy that nothing else has given up, so there must be far more of it.
- bool may_be_meant = false;
+  bool may_be_meant = false;
   std::optional<Severity> severity;  // by default, as its place says
 };
 

@@ -119,6 +119,17 @@ def test_thresholds_decide_the_status(shop, options, status, phrase):
     assert_exit(shop.run("diff", spilling(shop), "--arch", "90", *options), status, phrase)
 
 
+@pytest.mark.parametrize("body", ["x[i] = x[i] * FACTOR", "v = v * FACTOR + 1", "v += x[i] * FACTOR"])
+def test_less_unrolling_hides_no_slowdown(shop, body):
+    def build(unrolling, factor):
+        loop = f"#pragma unroll {unrolling}\nfor (int i = 0; i < 4096; ++i) {body.replace('FACTOR', factor)};"
+        return shop.compile(f"__global__ void k(float* x, float v) {{\n{loop} x[-1] = v; }}")
+
+    # A conversion to or from a double has an eighth of the rate of a float's product.
+    result = shop.run("diff", build(16, "0.1f"), build(2, "0.1"), "--limit", "cycles=10%")
+    assert_exit(result, 1, "(for 0.125x the old trip's work)", "over the limit cycles=10%")
+
+
 def test_the_worst_change_comes_first(shop):
     source = "".join(SCALE.replace("scale", name) for name in "abc")
     worse = SCALE.replace("scale", "a").replace("3.0f", "5.0f") + SCALE.replace("scale", "b").replace("3.0f", "0.1")

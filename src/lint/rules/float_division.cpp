@@ -33,7 +33,8 @@ void find_float_division(Suspect& suspect, Sightings& sightings) {
              fmt::format("an exact {} division{}", type == types::f64 ? "double" : "float", divisor_in_words(divisor)),
          .cause = std::string(cause),
          .cure = std::string(is_fixed ? "multiply by the reciprocal, which may differ in the last bit" : approximate),
-         .cost = is_fixed && is_hot ? 0 : instructions, .may_be_meant = !is_fixed && !is_of_estimate});
+         .cost = is_fixed && is_hot ? 0 : instructions,
+         .may_be_meant = !is_fixed && !is_of_estimate});
   }
 }
 

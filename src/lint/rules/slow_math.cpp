@@ -10,7 +10,7 @@ struct MathRoutine {
   std::string_view cause;
   std::string_view cure;
   size_t cost = 0;
- bool may_be_meant = false;
+  bool may_be_meant = false;
 };
 
 constexpr std::string_view reduction_cause = "it must reduce angles of any size, which costs registers, stack and FP64";
@@ -47,7 +47,8 @@ void find_slow_math(Suspect& suspect, Sightings& sightings) {
                          .what = std::string(routine.what),
                          .cause = std::string(routine.cause),
                          .cure = std::string(routine.cure),
-                         .cost = routine.cost, .may_be_meant = routine.may_be_meant});
+                         .cost = routine.cost,
+                         .may_be_meant = routine.may_be_meant});
   };
   for (const InstructionId id : suspect.authored(Action::compare)) {
     if (tests_for_huge_angle(suspect.instruction(id))) report(id, inline_reduction);

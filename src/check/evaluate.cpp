@@ -33,7 +33,7 @@ struct Part {
 struct Evaluation {
   const Surroundings& surroundings;
   const FunctionInfo& kernel;
-  std::optional<LoopFacts> loop_facts;  // made when a statement first needs them
+  std::optional<LoopTimer> loop_timer;  // made when a statement first needs it
 };
 
 class Evaluator {
@@ -73,8 +73,8 @@ class Evaluator {
   }
 
   void evaluate(const Statement& statement, const CycleLimit& limit) {
-    if (!evaluation_.loop_facts) evaluation_.loop_facts.emplace(target_.subject);
-    add(statement, judge(limit, *evaluation_.loop_facts, loop_));
+    if (!evaluation_.loop_timer) evaluation_.loop_timer.emplace(target_.subject);
+    add(statement, judge(limit, *evaluation_.loop_timer, loop_));
   }
 
   void evaluate(const Statement& statement, const Skip& skip) {

@@ -115,11 +115,12 @@ OccupancyLimit parse_occupancy_limit(std::string_view text) {
   return limit;
 }
 
-Judgement judge(const CycleLimit& limit, LoopFacts& facts, LoopId loop) {
+Judgement judge(const CycleLimit& limit, LoopTimer& timer, LoopId loop) {
+  const LoopFacts& facts = timer.facts();
   const Function& function = facts.analysis.function();
   const LoopId meant = loop_meant(facts.analysis, facts.slow_paths, loop);
   if (meant == no_id) return pass_over_slow_path(facts.analysis, facts.slow_paths);
-  const Explanation explanation = explain(facts, {.launch = {.warps = limit.warps}, .loop = meant, .advises = false});
+  const Explanation explanation = timer.time(meant, limit.warps);
   const LoopExplanation& explained = explanation.loops.front();
   if (!explained.has_answer()) return unjudged(explained.iteration.obstacle);
   std::string detail = describe_prediction(function, explained);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "check/assertions.hpp"
-#include "model/slowest.hpp"
+#include "model/explanation.hpp"
 
 namespace sassert {
 
@@ -10,7 +10,7 @@ CycleLimit parse_cycle_limit(std::string_view text);
 // What follows `occupancy`, as in "at 256 threads with 4096 dynamic bytes >= 50%".
 OccupancyLimit parse_occupancy_limit(std::string_view text);
 
-Judgement judge(const CycleLimit& limit, LoopFacts& facts, LoopId loop);
+Judgement judge(const CycleLimit& limit, LoopTimer& timer, LoopId loop);
 Judgement judge(const OccupancyLimit& limit, const Target& target);
 
 }  // namespace sassert

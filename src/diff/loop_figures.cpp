@@ -41,24 +41,22 @@ void compare_loops(const Function& before, const Function& after, const std::vec
   Suspect new_analysis(after);
   if (new_analysis.loops().all().empty()) return;
   Suspect old_analysis(before);
-  LoopFacts old_facts(old_analysis);
-  LoopFacts new_facts(new_analysis);
-  const std::map<LoopId, LoopId> pairs = pair_loops(old_facts, new_facts, partners);
+  LoopTimer old_timer(old_analysis);
+  LoopTimer new_timer(new_analysis);
+  const std::map<LoopId, LoopId> pairs = pair_loops(old_timer.facts(), new_timer.facts(), partners);
   // The same warps for both, since a change in their number is the occupancy's to report.
   const unsigned warps = std::min(place(before, launch).residents.warps, place(after, launch).residents.warps);
-  const auto timed = [&](LoopFacts& facts, LoopId loop) {
-    return explain(facts, {.launch = {.warps = std::max(warps, 1U)}, .loop = loop, .advises = false}).loops.front();
-  };
+  const auto timed = [&](LoopTimer& timer, LoopId loop) { return timer.time(loop, std::max(warps, 1U)).loops.front(); };
   for (LoopId loop = 0; loop < new_analysis.loops().all().size(); ++loop) {
-    if (!is_timed(new_facts, loop)) continue;
+    if (!is_timed(new_timer.facts(), loop)) continue;
     const Block& header = new_analysis.graph().block(new_analysis.loops().all()[loop].header);
     const std::string name = fmt::format("loop {:04x}", after.instructions[header.begin].offset);
     if (!pairs.contains(loop)) {
       shifts.unknown[Shift::Topic::cycles] = name + " has no counterpart";
       continue;
     }
-    const LoopExplanation old_loop = timed(old_facts, pairs.at(loop));
-    const LoopExplanation new_loop = timed(new_facts, loop);
+    const LoopExplanation old_loop = timed(old_timer, pairs.at(loop));
+    const LoopExplanation new_loop = timed(new_timer, loop);
     if (!old_loop.has_answer() || !new_loop.has_answer()) {
       shifts.unknown[Shift::Topic::cycles] =
           name + ": " + (new_loop.has_answer() ? old_loop : new_loop).iteration.obstacle;

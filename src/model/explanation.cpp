@@ -61,34 +61,50 @@ void answer(LoopExplanation& loop, const Function& function, const SmTiming& tim
   loop.timeline = record_issues(loop.iteration, timing, placement.residents, 4);
 }
 
+// With no loops yet. It may take a pass over the whole function.
+Explanation setting_of(const Function& function, const LaunchShape& launch) {
+  Explanation explanation{.placement = place(function, launch)};
+  explanation.lacks_dynamic_shared =
+      explanation.placement.occupancy && !launch.dynamic_shared && needs_dynamic_shared(function);
+  const std::optional<Processor> processor = processor_of(explanation.placement.sm, launch.gpu);
+  explanation.is_validated = processor && processor->timing.is_validated;
+  return explanation;
+}
+
+void add_loop(Explanation& explanation, LoopFacts& facts, LoopId id, const ExplainRequest& request) {
+  const Analysis& analysis = facts.analysis;
+  const Placement& placement = explanation.placement;
+  const std::optional<Processor> processor = processor_of(placement.sm, request.launch.gpu);
+  LoopExplanation& loop = explanation.loops.emplace_back();
+  loop.header = analysis.graph().block(analysis.loops().all()[id].header).begin;
+  loop.is_on_slow_path = facts.slow_paths.hold(id);
+  if (!placement.obstacle.empty()) {
+    loop.iteration.obstacle = placement.obstacle;
+  } else if (!processor) {
+    loop.iteration.obstacle = fmt::format("NVIDIA documents no rates for sm_{}", placement.sm);
+  } else {
+    Route route = slowest_route(facts, id, *processor, request.assumptions, placement.residents);
+    loop.path = std::move(route.path);
+    loop.iteration = std::move(route.iteration);
+    if (loop.has_answer()) answer(loop, analysis.function(), processor->timing, placement, request);
+  }
+}
+
 }  // namespace
 
 Explanation explain(LoopFacts& facts, const ExplainRequest& request) {
-  const Analysis& analysis = facts.analysis;
-  const Function& function = analysis.function();
-  Explanation explanation{.placement = place(function, request.launch)};
-  const Placement& placement = explanation.placement;
-  explanation.lacks_dynamic_shared =
-      placement.occupancy && !request.launch.dynamic_shared && needs_dynamic_shared(function);
-  const std::optional<Processor> processor = processor_of(placement.sm, request.launch.gpu);
-  explanation.is_validated = processor && processor->timing.is_validated;
-  const std::vector<Loop>& loops = analysis.loops().all();
-  for (LoopId id = 0; id < loops.size(); ++id) {
-    if (request.loop.value_or(id) != id) continue;
-    LoopExplanation& loop = explanation.loops.emplace_back();
-    loop.header = analysis.graph().block(loops[id].header).begin;
-    loop.is_on_slow_path = facts.slow_paths.hold(id);
-    if (!placement.obstacle.empty()) {
-      loop.iteration.obstacle = placement.obstacle;
-    } else if (!processor) {
-      loop.iteration.obstacle = fmt::format("NVIDIA documents no rates for sm_{}", placement.sm);
-    } else {
-      Route route = slowest_route(facts, id, *processor, request.assumptions, placement.residents);
-      loop.path = std::move(route.path);
-      loop.iteration = std::move(route.iteration);
-      if (loop.has_answer()) answer(loop, function, processor->timing, placement, request);
-    }
+  Explanation explanation = setting_of(facts.analysis.function(), request.launch);
+  for (LoopId id = 0; id < facts.analysis.loops().all().size(); ++id) {
+    if (request.loop.value_or(id) == id) add_loop(explanation, facts, id, request);
   }
+  return explanation;
+}
+
+Explanation LoopTimer::time(LoopId loop, unsigned warps) {
+  const ExplainRequest request{.launch = {.warps = warps}, .advises = false};
+  if (!settings_.contains(warps)) settings_[warps] = setting_of(facts_.analysis.function(), request.launch);
+  Explanation explanation = settings_[warps];
+  add_loop(explanation, facts_, loop, request);
   return explanation;
 }
 

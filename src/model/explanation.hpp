@@ -46,4 +46,18 @@ struct Explanation {
 
 Explanation explain(LoopFacts& facts, const ExplainRequest& request);
 
+// Predicts a function's loops one by one, with no advice, and does what they have in common once.
+class LoopTimer {
+ public:
+  explicit LoopTimer(const Analysis& analysis) : facts_(analysis) {}
+
+  const LoopFacts& facts() const { return facts_; }
+  // With 0 warps, at the kernel's occupancy.
+  Explanation time(LoopId loop, unsigned warps);
+
+ private:
+  LoopFacts facts_;
+  std::map<unsigned, Explanation> settings_;  // by warps, with no loops
+};
+
 }  // namespace sassert

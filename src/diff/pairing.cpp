@@ -52,6 +52,7 @@ class Pairer {
     link_renames(follows_likely_renames ? &PairingSide::partners : &PairingSide::twins);
 
     std::vector<FunctionPair> pairs;
+    pairs.reserve(after_.functions.size());
     for (size_t i = 0; i < after_.functions.size(); ++i) pairs.push_back({after_.partners[i], i, after_.twins[i]});
     for (size_t i = 0; i < before_.functions.size(); ++i) {
       const std::optional<size_t> partner = before_.partners[i];

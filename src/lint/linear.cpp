@@ -24,8 +24,9 @@ Linear operator+(Linear sum, const Linear& other) {
     const auto place = std::ranges::lower_bound(sum.terms, term.atom, {}, &Linear::Term::atom);
     if (place == sum.terms.end() || place->atom != term.atom) {
       sum.terms.insert(place, term);
-    } else if ((place->factor += term.factor) == 0) {
-      sum.terms.erase(place);
+    } else {
+      place->factor += term.factor;
+      if (place->factor == 0) sum.terms.erase(place);
     }
   }
   sum.constant += other.constant;
@@ -49,7 +50,7 @@ Linear LinearForms::new_atom(Atom atom) {
 Linear LinearForms::named_atom(const std::string& name, Atom atom) {
   const auto known = by_name_.find(name);
   atom.name = name;
-  return known != by_name_.end() ? known->second : by_name_[name] = new_atom(std::move(atom));
+  return known != by_name_.end() ? known->second : by_name_[name] = new_atom(atom);
 }
 
 BlockId LinearForms::block_of(ValueId value) {

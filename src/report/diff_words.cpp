@@ -52,7 +52,7 @@ std::vector<ChangeGroup> group_changes(const DiffReport& report) {
 std::string subject_of(const ChangeGroup& group, size_t name_width) {
   const FunctionInfo& before = group.comparison->before;
   const FunctionInfo& after = group.comparison->after;
-  const std::string name =
+  std::string name =
       bare_name(before.name) == bare_name(after.name) &&
               fitted_name(before.name, name_width) == fitted_name(after.name, name_width)
           ? fitted_name(after.name, name_width)

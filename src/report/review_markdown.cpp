@@ -70,7 +70,7 @@ std::string diff_as_markdown(const DiffReport& report) {
   return comment(
       "diff", summary_of(report), report.doubts, group_changes(report), report.is_whole, [&](const ChangeGroup& group) {
         const FunctionDiff& comparison = *group.comparison;
-        const std::string heading =
+        std::string heading =
             fmt::format("{}{}: {}\n\n", comparison.failures.empty() ? "" : "**Fails** ",
                         code_span(subject_of(group, 100)), code_span(headline_of(comparison, 160)));
         const std::string details = code_block("text", aligned_lines(figures_of(comparison), "<<")) +

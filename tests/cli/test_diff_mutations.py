@@ -1,4 +1,4 @@
-"""Seeded edits of real kernels. None that changes what is computed may be called equivalent, even amid renamed registers."""
+"""Seeded edits of real kernels. None that changes the results may pass as equivalent, even amid renamed registers."""
 
 import json
 import random
@@ -110,7 +110,7 @@ def classes_of(shop, arch, pairs):
 
 @pytest.fixture(scope="module", params=["80", "90", "120"])
 def corpus(shop, request):
-    """The architecture, and its kernels as cuobjdump prints them. A call that it does not name may read any register."""
+    """The architecture, and its kernels as cuobjdump prints them. An unnamed callee may read any register."""
     binary = shop.compile(KERNELS / "slow-patterns.cu", 90, *targets(("75", "80", "90", "120")))
     functions = nvidia("cuobjdump", "-sass", "-arch", f"sm_{request.param}", binary).split("Function : ")[1:]
     kernels = [re.findall(r"/\*[0-9a-f]{4}\*/\s+(.*?)\s*;", text.replace(".reuse", "")) for text in functions]

@@ -1,4 +1,4 @@
-"""Each rule of `sassert lint` on what nvcc makes of a slow pattern, of its cure, and of code that only looks like it."""
+"""Each rule of `sassert lint` on what nvcc makes of a slow pattern, of its cure, and of lookalikes."""
 
 import json
 import re

@@ -22,8 +22,12 @@ inline constexpr uint8_t min_stack_size = 0x12;
 inline constexpr uint8_t register_count = 0x2f;
 inline constexpr uint8_t indirect_branch_targets = 0x34;
 inline constexpr uint8_t cuda_version = 0x37;
+inline constexpr uint8_t cluster_shape = 0x3d;
+inline constexpr uint8_t explicit_cluster = 0x3e;
+inline constexpr uint8_t max_cluster_blocks = 0x3f;
 inline constexpr uint8_t barriers = 0x4c;
 inline constexpr uint8_t annotations = 0x55;
+inline constexpr uint8_t blocks_are_clusters = 0x5b;
 }  // namespace attribute
 
 inline std::vector<Attribute> read_attributes(Bytes section) {

@@ -48,9 +48,24 @@ bool read_spill_offsets(Bytes value, CubinFunction& function) {
   return true;
 }
 
+// Empty if the attribute does not bind a launch.
+std::string launch_term(uint8_t id, Bytes value) {
+  const auto size = [&](uint64_t axis) { return value.u32(4 * axis, "launch attribute"); };
+  switch (id) {
+    case attribute::required_threads: return fmt::format("blocks of {}x{}x{}", size(0), size(1), size(2));
+    case attribute::cluster_shape: return fmt::format("clusters of {}x{}x{}", size(0), size(1), size(2));
+    case attribute::max_cluster_blocks: return fmt::format("clusters of at most {}", size(0));
+    case attribute::explicit_cluster: return "a cluster launch";
+    case attribute::blocks_are_clusters: return "a grid that counts clusters";
+    default: return {};
+  }
+}
+
 void read_own_attributes(Bytes section, CubinFunction& function) {
   bool spills_readable = true;
+  std::vector<std::string> terms;
   for (const auto& [id, small_value, value] : read_attributes(section)) {
+    if (std::string term = launch_term(id, value); !term.empty()) terms.push_back(std::move(term));
     if (id == attribute::max_threads || id == attribute::required_threads) {
       function.info.resources.max_threads = value.u32(0, "bounds") * value.u32(4, "bounds") * value.u32(8, "bounds");
       function.info.resources.requires_threads |= id == attribute::required_threads;
@@ -65,6 +80,8 @@ void read_own_attributes(Bytes section, CubinFunction& function) {
       function.info.ptxas = Version{.major = version / 10, .minor = version % 10};
     }
   }
+  sort_unique(terms);
+  function.info.resources.launch_terms = in_words(terms);
   sort_unique(function.spill_offsets);
   if (spills_readable && (!function.spill_offsets.empty() || function.info.ptxas >= first_to_mark_spills)) {
     function.info.resources.spills = function.spill_offsets.size();

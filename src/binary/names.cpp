@@ -45,9 +45,11 @@ std::string_view without_parameters(std::string_view signature) {
   return signature;
 }
 
-// __4 of libcu++, _V_300600_SM_900 and CUB_200700_900_NS of CCCL, v2_1 of others, and nvcc's own _INTERNAL_<hash>.
+bool is_hashed(std::string_view scope) { return scope.starts_with("_INTERNAL_") || scope.starts_with("_GLOBAL__N_"); }
+
+// __4 of libcu++, _V_300600_SM_900 and CUB_200700_900_NS of CCCL, and v2_1 of others.
 bool differs_between_builds(std::string_view scope) {
-  if (scope.starts_with("_INTERNAL_") || scope.starts_with("_GLOBAL__N_")) return true;
+  if (is_hashed(scope)) return true;
   return std::ranges::any_of(std::array{"__", "_V_", "_V", "v", "v_", "V", "CUB_", "THRUST_"}, [&](const char* prefix) {
     std::string_view rest = scope;
     if (!take_prefix(rest, prefix) || take_while(rest, is_digit).empty()) return false;
@@ -68,6 +70,8 @@ std::string drop_scopes(std::string_view signature, bool (*is_dropped)(std::stri
 }  // namespace
 
 std::string stable_name(std::string_view signature) { return drop_scopes(signature, differs_between_builds); }
+
+std::string without_hashes(std::string_view signature) { return drop_scopes(signature, is_hashed); }
 
 std::string without_scopes(std::string_view signature) {
   return drop_scopes(signature, [](std::string_view) { return true; });

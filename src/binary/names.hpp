@@ -13,6 +13,9 @@ FunctionName function_name(std::string_view label);
 // version numbers of inline ones.
 std::string stable_name(std::string_view signature);
 
+// Likewise, but with the version numbers.
+std::string without_hashes(std::string_view signature);
+
 // "f<Pair>(Tag)" for "ns::f<std::Pair>(ns::Tag)".
 std::string without_scopes(std::string_view signature);
 

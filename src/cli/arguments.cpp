@@ -176,7 +176,7 @@ class CommandLine {
         ->allow_extra_args(false);
     diff.add_flag("--listing", given.listing, "Show the figures and instructions of every kernel that differs");
     diff.add_option("--fail-on", given.fail_on, "The least change that exits 1; changed, or never with --limit")
-        ->check(CLI::IsMember({"scheduling", "registers", "reordered", "changed", "never"}));
+        ->check(CLI::IsMember({"scheduling", "registers", "reordered", "changed", "removed", "never"}));
     diff.add_option("--limit", given.limits, "Exit 1 if a figure worsens by more, as in registers=8,spills=0,cycles=5%")
         ->type_name("LIST")
         ->delimiter(',')

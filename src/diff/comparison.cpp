@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "binary/names.hpp"
+
 namespace sassert {
 namespace {
 
@@ -42,7 +44,8 @@ std::string describe_edit(const Canon& before, const Canon& after, const Aligned
 
 // A parameter that is added, removed or resized shifts the offsets of those after it.
 bool moves_parameter(const Canon& before, const Canon& after, const AlignedRow& row) {
-  if (row.kind != RowKind::modified) return false;
+  const auto signature = [](const Canon& canon) { return stable_name(canon.subject().function().info.name.signature); };
+  if (row.kind != RowKind::modified || signature(before) == signature(after)) return false;
   const Instruction& a = before.instruction(row.before);
   const Instruction& b = after.instruction(row.after);
   const auto is_parameter = [](const Operand& operand) {
@@ -143,7 +146,7 @@ FunctionDiff compare(const Function& before, const Function& after, const Compar
     compare_instructions(before, after, shifts);
     compare_findings(before, after, shifts);
     if (comparison.first_edit.empty())
-      comparison.first_edit = "the same instructions, in other blocks or joined in another way";
+      comparison.first_edit = "the same instructions, in an order or in blocks that may matter";
   }
   if (options.lists) comparison.listing = list_rows(old_canon, new_canon, rows);
   std::vector<InstructionId> became(before.instructions.size(), no_id);

@@ -23,27 +23,33 @@ bool have_same_schedule(const Instruction& a, const Instruction& b) {
          std::ranges::equal(a.operands, b.operands, {}, &Operand::reused, &Operand::reused);
 }
 
-// Either has all that the other has, at the same offsets.
-bool banks_agree(const ModuleData& a, const ModuleData& b, int16_t number) {
+// Empty if either has all that the other has, at the same offsets.
+std::string difference_in_bank(const ModuleData& a, const ModuleData& b, int16_t number) {
   const auto contents = [](const ModuleData& data, const std::string& name) {
     return data.contents.contains(name) ? data.contents.at(name) : "";
   };
   const auto [left, right] = std::ranges::mismatch(*a.bank(number), *b.bank(number), [&](const auto& x, const auto& y) {
     return x == y && contents(a, x.second) == contents(b, y.second);
   });
-  return left == a.bank(number)->end() || right == b.bank(number)->end();
+  if (left == a.bank(number)->end() || right == b.bank(number)->end()) return {};
+  return fmt::format("it indexes c[{:#x}], where {} {}", number, abridge(left->second, 40),
+                     *left == *right ? "holds other values" : "has moved");
 }
 
-std::string difference_in_data(const Canon& before, const Canon& after) {
+std::string difference_beside_code(const Canon& before, const Canon& after) {
   const Function& a = before.subject().function();
   const Function& b = after.subject().function();
   if (!a.data || !b.data) return {};
   if (a.literals != b.literals) return "the numbers in its constant bank c[0x2] differ";
   for (const int16_t bank : {ModuleData::constant_bank, ModuleData::address_bank}) {
-    if (before.indexes(bank) && !banks_agree(*a.data, *b.data, bank))
-      return fmt::format("the variables that it indexes in c[{:#x}] differ", bank);
+    if (!before.indexes(bank)) continue;
+    if (std::string difference = difference_in_bank(*a.data, *b.data, bank); !difference.empty()) return difference;
   }
-  return {};
+  const std::string& old_terms = a.info.resources.launch_terms;
+  const std::string& new_terms = b.info.resources.launch_terms;
+  if (old_terms == new_terms) return {};
+  if (new_terms.empty()) return "it no longer needs " + old_terms;
+  return "it needs " + new_terms + (old_terms.empty() ? "" : ", in place of " + old_terms);
 }
 
 std::string doubt_about(const Canon& canon) {
@@ -154,7 +160,7 @@ class Proof {
 
 Equivalence judge_equivalence(const Canon& before, const Canon& after, const Wiring* old_wiring,
                               const Wiring* new_wiring) {
-  if (std::string obstacle = difference_in_data(before, after); !obstacle.empty())
+  if (std::string obstacle = difference_beside_code(before, after); !obstacle.empty())
     return {.obstacle = std::move(obstacle)};
   if (before.size() != after.size()) return {};
   std::vector<Position> partners(before.size());

@@ -109,18 +109,24 @@ void compare_findings(const Function& before, const Function& after, Shifts& shi
   std::vector<const Rule*> rules(all_rules().begin(), all_rules().end());
   std::erase(rules, &rules::spill);
   std::map<std::string, Shift> by_name;
+  std::map<std::string, Shift> in_loops;
   for (const auto& [function, side] : {std::pair(&before, &Shift::before), std::pair(&after, &Shift::after)}) {
     const LintedFunction linted = lint(*function, rules);
     if (!linted.doubt.empty()) shifts.unknown[Topic::findings] = linted.doubt;
     for (const LintFinding& finding : linted.findings) {
       const bool has_telling_kinds = finding.rule == &rules::debug_call || finding.rule == &rules::slow_math;
-      Shift& shift = by_name[std::string(finding.rule->name) + (has_telling_kinds ? " (" + finding.kind + ")" : "")];
+      const std::string name = std::string(finding.rule->name) + (has_telling_kinds ? " (" + finding.kind + ")" : "");
+      if (finding.severity == Severity::error) in_loops[name].*side += static_cast<double>(finding.count);
+      Shift& shift = by_name[name];
       shift.*side += static_cast<double>(finding.count);
       shift.weight = std::max(shift.weight, finding.severity == Severity::error ? 100.0 : 80.0);
     }
   }
-  for (const auto& [name, shift] : by_name)
+  for (const auto& [name, shift] : by_name) {
     shifts.add({Topic::findings, name, shift.before, shift.after, shift.weight});
+    if (const Shift& hot = in_loops[name]; shift.worsening() <= 0 && hot.worsening() > 0)
+      shifts.add({Topic::findings, name + " in loops", hot.before, hot.after, shift.weight});
+  }
 }
 
 }  // namespace sassert

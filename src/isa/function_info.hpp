@@ -18,6 +18,7 @@ struct Resources {
   std::optional<uint32_t> spills;        // spill and refill instructions
   std::optional<uint32_t> max_threads;   // from the launch bounds; 0 if there are none
   bool requires_threads = false;         // a block must have exactly that many
+  std::string launch_terms;              // the shapes of block and cluster that a launch must have, in words
   uint32_t barriers = 0;                 // for each block
   uint32_t reserved_shared = 0;          // the bytes of `shared` that are the system's
   bool may_have_dynamic_shared = false;  // only debug builds say

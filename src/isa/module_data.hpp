@@ -15,7 +15,7 @@ struct ModuleData {
 
   Bank constants;
   Bank addresses;
-  // By name: a digest of what a variable holds at first. A string has none, since its text is its name.
+  // By name: a digest of what a variable holds or points to at first. A string has none: its text is its name.
   std::map<std::string, std::string> contents;
   std::map<std::string, std::string> names;  // by symbol
 

@@ -17,7 +17,7 @@ std::vector<Fingerprint> fingerprints_of(const Cubin& cubin) {
     std::string facts =
         fmt::format("{} {} {} {} {} {} {} {}", to_string(function.info.architecture), resources.registers.value_or(0),
                     resources.stack.value_or(0), resources.shared.value_or(0), resources.max_threads.value_or(0),
-                    resources.requires_threads, resources.barriers, function.indirect_targets);
+                    resources.launch_terms, resources.barriers, function.indirect_targets);
     for (const auto& [offset, symbol] : function.relocations) {
       const auto variable = data.names.find(symbol);
       facts += fmt::format("\n{} {}", offset, variable != data.names.end() ? variable->second : stable_symbol(symbol));

@@ -87,6 +87,10 @@ bool Sources::add_if_binary(const fs::path& path, const std::string& name, Seen&
   const size_t files = files_.size();
   const std::string_view bytes = files_.emplace_back(path).view();
   if (is_binary(Bytes(bytes)) && add_stored(bytes, path, name, seen)) return true;
+  // Its kernels would go unjudged.
+  const bool is_device_code = path.extension() == ".cubin" || path.extension() == ".fatbin";
+  if (is_device_code ? !is_binary(Bytes(bytes)) : path.extension() == ".o" && bytes.empty())
+    throw Error(fmt::format("{} is {}; rebuild it or remove it", name, bytes.empty() ? "empty" : "not a CUDA binary"));
   while (files_.size() > files) files_.pop_back();
   return false;
 }

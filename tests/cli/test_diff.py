@@ -50,6 +50,63 @@ def test_the_same_instructions_on_other_data_have_changed(shop, old, new):
     assert changes(shop, *builds, "-k", "talk") == [("talk", "changed")]
 
 
+# V is 1 in the old build and 2 in the new. The instructions stay the same.
+BESIDE_THE_CODE = """#define KERNEL extern "C" __global__ void
+struct Node { const Node* next; int value; };
+__device__ Node last = {nullptr, V}, middle = {&last, 0};
+__constant__ const Node* chain = &middle;
+KERNEL chained(int* x) { *x = chain->next->value; }
+__device__ Node steady_last = {nullptr, 7}, steady = {&steady_last, 0};
+KERNEL untouched(int* x) { *x = steady.next->value; }
+KERNEL after_nul(char* x) { *x = (V == 1 ? "a\\0b" : "a\\0c")[*x]; }
+KERNEL like_a_path(char* x) { *x = (V == 1 ? "01/a.h" : "98/a.h")[*x]; }
+namespace v1 { __device__ int count; }
+namespace v2 { __device__ int count; }
+KERNEL versioned(int* x) { *x = V == 1 ? v1::count : v2::count; }
+KERNEL __cluster_dims__(2 * V, 1, 1) clustered(int* x) { *x = 0; }
+KERNEL __launch_bounds__(128, 1, 2 * V) bounded(int* x) { *x = 0; }
+KERNEL __block_size__((32 * V, 2 / V, 1)) shaped(int* x) { *x = 0; }
+"""
+
+
+def test_what_pointers_reach_and_what_a_launch_needs_count(shop):
+    builds = [shop.compile(BESIDE_THE_CODE, 90, f"-DV={version}") for version in (1, 2)]
+    assert [name for name, change in changes(shop, *builds) if change != "changed"] == ["untouched"]
+    assert_exit(shop.run("diff", *builds), 1, "chain holds other values", r'"a\x00c"', "clusters of 4x1x1")
+
+
+def test_pointers_are_followed_round_a_cycle(shop, tmp_path):
+    # nvcc refuses a cycle within one file.
+    common = "struct Node { const Node* next; int value; }; extern __device__ Node ring, far;"
+    near = "__device__ Node ring = {&far, 0}; __global__ void k(int* x) { *x = ring.next->value; }"
+    sources = [shop.write(common + text, ".cu") for text in (near, "__device__ Node far = {&ring, V};")]
+    builds = [tmp_path / "1.cubin", tmp_path / "2.cubin"]
+    for build in builds:
+        nvidia("nvcc", "-arch=sm_90", "-rdc=true", "-dlink", "-cubin", f"-DV={build.stem}", *sources, "-o", build)
+    assert_exit(shop.run("diff", *builds), 1, "ring holds other values")
+
+
+def test_a_finding_that_moves_into_a_loop_is_over_the_limit(shop):
+    loop = "\n#pragma unroll 1\nfor (int i = 0; i < n; ++i)"
+    builds = [
+        shop.compile(f"__global__ void k(float* x, int n, int i) {{ {head} x[i * n] *= 0.3; }}") for head in ("", loop)
+    ]
+    assert_exit(shop.run("diff", *builds, "--limit", "findings=0"), 1, "fp64-in-float in loops 0 -> 1")
+
+
+@pytest.mark.parametrize(("name", "text"), [("k.cubin", ""), ("k.o", ""), ("k.fatbin", "oid sha256:4d7a")])
+def test_a_broken_file_in_a_folder_is_not_passed_over(shop, tmp_path, name, text):
+    shutil.copy(shop.compile(SCALE), tmp_path)
+    (tmp_path / name).write_text(text)
+    assert_exit(shop.run("diff", tmp_path, tmp_path), 2, name, "rebuild it")
+
+
+def test_limits_let_a_kernel_go_unless_told_otherwise(shop):
+    builds = [shop.compile(text) for text in (SCALE + "__global__ void gone(int* x) { *x = 1; }", SCALE)]
+    assert_exit(shop.run("diff", *builds, "--limit", "spills=0"), 0, "1 removed")
+    assert_exit(shop.run("diff", *builds, "--limit", "spills=0", "--fail-on", "removed"), 1, "1 fails")
+
+
 def test_a_change_in_a_callee_changes_its_caller(shop):
     source = "__device__ __noinline__ int f(int x) { return x * 3; } __global__ void k(int* x) { *x = f(*x); }"
     builds = [shop.compile(text, 90, "-rdc=true") for text in (source, source.replace("3", "5"))]

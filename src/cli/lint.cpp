@@ -40,12 +40,13 @@ void fill_lint_report(LintReport& report, const Arguments& arguments, InputReque
   }
   if (given.update_baseline && !report.doubts.empty())
     throw Error(report.doubts.front() + "; the baseline is left as it was");
+  const Severity least = value_named(severity_names, given.least_severity).value_or(Severity::note);
   if (given.update_baseline) {
-    baseline.update(report.functions);
+    baseline.update(report.functions, least);
     write_whole_file(given.baseline, baseline.text());
+    report.wrote_baseline = true;
   }
   report.stale_entries = baseline.excuse(report.functions);
-  const Severity least = value_named(severity_names, given.least_severity).value_or(Severity::note);
   for (LintedFunction& function : report.functions)
     std::erase_if(function.findings, [&](const LintFinding& finding) { return finding.severity < least; });
 }

@@ -119,15 +119,17 @@ size_t Baseline::excuse(std::vector<LintedFunction>& functions) const {
   return keys_covered_by(functions).size() - seen.size();
 }
 
-void Baseline::update(const std::vector<LintedFunction>& functions) {
-  for (const Key& key : keys_covered_by(functions)) accepted_.erase(key);
+void Baseline::update(const std::vector<LintedFunction>& functions, Severity least) {
+  const auto first = static_cast<size_t>(least);
+  for (const Key& key : keys_covered_by(functions)) std::ranges::fill(std::span(accepted_[key]).subspan(first), 0);
   // Copies of a function each stand against the same entry.
   for (const LintedFunction& function : functions) {
     for (const auto& [key, found] : counts_of(function)) {
       Counts& counts = accepted_[key];
-      std::ranges::transform(counts, found, counts.begin(), std::ranges::max);
+      for (size_t level = first; level < counts.size(); ++level) counts[level] = std::max(counts[level], found[level]);
     }
   }
+  std::erase_if(accepted_, [](const auto& entry) { return entry.second == Counts{}; });
 }
 
 }  // namespace sassert

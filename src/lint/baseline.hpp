@@ -13,8 +13,8 @@ class Baseline {
 
   // Marks the findings that it accounts for. Returns how many of its own were not seen again.
   size_t excuse(std::vector<LintedFunction>& functions) const;
-  // Replaces what it says about these functions and the rules that were run on them, and keeps the rest.
-  void update(const std::vector<LintedFunction>& functions);
+  // Replaces what it says about these functions and the rules that were run on them, from a severity up.
+  void update(const std::vector<LintedFunction>& functions, Severity least);
 
  private:
   struct Key {

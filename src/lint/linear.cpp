@@ -122,6 +122,25 @@ Linear LinearForms::product(Linear a, Linear b, ValueId value) {
       {.kind = AtomKind::product, .value = value, .low_zeros = zeros, .factors = {std::move(a), std::move(b)}});
 }
 
+// (whole & mask) >> shift
+Linear LinearForms::slice(Linear whole, uint32_t mask, uint32_t shift, ValueId value) {
+  const int zeros = shift == 0 ? std::max(low_zeros(whole), std::countr_zero(mask)) : 0;
+  if (whole.terms.size() == 1 && whole.terms.front().factor == 1 && whole.constant == 0) {
+    if (const Atom& inner = atoms_[whole.terms.front().atom];
+        inner.kind == AtomKind::slice && inner.shift + shift < 32) {
+      mask = mask << inner.shift & inner.kept_bits;
+      shift += inner.shift;
+      whole = inner.factors.front();
+    }
+  }
+  return new_atom({.kind = AtomKind::slice,
+                   .value = value,
+                   .low_zeros = static_cast<uint8_t>(zeros),
+                   .factors = {std::move(whole)},
+                   .kept_bits = mask,
+                   .shift = static_cast<uint8_t>(shift)});
+}
+
 // The compiler adds with an OR where it knows that no bit is in both.
 std::optional<Linear> LinearForms::of_logic(ValueId value, const std::vector<const Operand*>& sources, int depth) {
   constexpr int64_t first_and_second = 0xc0;
@@ -129,11 +148,10 @@ std::optional<Linear> LinearForms::of_logic(ValueId value, const std::vector<con
   if (sources.size() != 4 || sources[1]->kind != Operand::Kind::integer) return std::nullopt;
   const auto mask = static_cast<uint32_t>(sources[1]->value);
   const Linear first = of(subject_.def_use().value(value).writer, *sources[0], 0, depth);
-  const int zeros = low_zeros(first);
-  if (sources[3]->value == first_or_second && static_cast<int>(std::bit_width(mask)) <= zeros)
+  if (sources[3]->value == first_or_second && static_cast<int>(std::bit_width(mask)) <= low_zeros(first))
     return first + Linear{.constant = mask};
   if (sources[3]->value != first_and_second) return std::nullopt;
-  return new_atom({.value = value, .low_zeros = static_cast<uint8_t>(std::max(zeros, std::countr_zero(mask)))});
+  return slice(first, mask, 0, value);
 }
 
 std::optional<Linear> LinearForms::of_result(ValueId value, int depth) {
@@ -154,7 +172,7 @@ std::optional<Linear> LinearForms::of_result(ValueId value, int depth) {
     return Linear{.constant = bits_of_half(source.real) << 16 | bits_of_half(low)};
   }
   const Modifiers& modifiers = instruction.modifiers;
-  if (part != 0 || modifiers.has("HI") || modifiers.has("X") || operation.type.lanes != 1) return std::nullopt;
+  if (part != 0 || modifiers.has("X") || operation.type.lanes != 1) return std::nullopt;
 
   std::vector<const Operand*> sources;
   for (const Operand& operand : instruction.operands) {
@@ -163,6 +181,16 @@ std::optional<Linear> LinearForms::of_result(ValueId value, int depth) {
   const auto source = [&](size_t position) {
     return position < sources.size() ? of(id, *sources[position], 0, depth) : Linear{};
   };
+  if (modifiers.has("HI")) {
+    // SHF.R.U32.HI R0, RZ, 0x5, R1 is R1 >> 5.
+    const bool shifts_right = instruction.facts->action == Action::shift && modifiers.has("R") &&
+                              (modifiers.has("U32") || modifiers.has("S32")) && sources.size() == 3 &&
+                              sources[1]->kind == Operand::Kind::integer && sources[1]->value >= 0 &&
+                              sources[1]->value < 32;
+    if (!shifts_right) return std::nullopt;
+    const auto count = static_cast<uint32_t>(sources[1]->value);
+    return slice(source(2), UINT32_MAX << count, count, value);
+  }
   const auto shifted = [&](size_t by) -> std::optional<Linear> {
     const Linear count = source(by);
     if (!count.terms.empty() || count.constant >= 32) return std::nullopt;

@@ -37,7 +37,7 @@ struct Stride {
 class LinearForms {
  public:
   struct Atom {
-    enum class Kind : uint8_t { opaque, product, merge, word, index };
+    enum class Kind : uint8_t { opaque, product, slice, merge, word, index };
 
     Kind kind = Kind::opaque;
     ValueId value = no_id;  // none for a word of a constant bank, or an index
@@ -45,7 +45,9 @@ class LinearForms {
     std::string name;       // of an index: "SR_TID.X"
     uint8_t low_zeros = 0;  // bits that are known to be 0
     bool may_be_pointer = false;
-    std::vector<Linear> factors;  // of a product
+    std::vector<Linear> factors;  // of a product, or the one value that a slice is cut from
+    uint32_t kept_bits = 0;       // of that value, which then move down by `shift`
+    uint8_t shift = 0;
   };
 
   LinearForms(const Subject& subject, Roots& roots) : subject_(subject), roots_(roots) {}
@@ -66,6 +68,7 @@ class LinearForms {
   std::optional<Linear> of_result(ValueId value, int depth);
   Linear product(Linear a, Linear b, ValueId value);
   std::optional<Linear> of_logic(ValueId value, const std::vector<const Operand*>& sources, int depth);
+  Linear slice(Linear whole, uint32_t mask, uint32_t shift, ValueId value);
   Linear new_atom(Atom atom);
   Linear named_atom(const std::string& name, Atom atom);
   BlockId block_of(ValueId value);

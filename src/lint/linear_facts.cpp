@@ -1,4 +1,5 @@
 // What follows from a linear form: its alignment, and how it changes from thread to thread and from trip to trip.
+#include <bit>
 #include <numeric>
 
 #include "lint/linear.hpp"
@@ -69,6 +70,18 @@ std::optional<uint32_t> remainder_of(LinearForms& forms, MergeWalk<uint32_t>& wa
   return remainder % bytes;
 }
 
+// Within a warp, `thread % 32` counts up as the thread does, and `thread / 32` stands still.
+Stride stride_of_slice(const Atom& slice, Stride whole) {
+  if (whole == Stride{}) return whole;
+  const auto step = static_cast<uint32_t>(whole.bytes);
+  if (whole.kind == Stride::Kind::fixed && std::has_single_bit(step) && step < 1U << 26) {
+    const uint32_t lane_bits = 31 * step;
+    if ((slice.kept_bits & lane_bits) == lane_bits) return {.bytes = whole.bytes >> slice.shift};
+    if ((slice.kept_bits & (32 * step - 1)) == 0) return {};
+  }
+  return {.kind = Stride::Kind::unknown};
+}
+
 Stride stride_along(LinearForms& forms, MergeWalk<Stride>& walk, const Linear& form, std::string_view index,
                     int depth) {
   constexpr Stride unknown{.kind = Stride::Kind::unknown};
@@ -91,7 +104,9 @@ Stride stride_along(LinearForms& forms, MergeWalk<Stride>& walk, const Linear& f
       if (a == unknown || b == unknown || (a != Stride{} && b != Stride{})) return unknown;
       if (a != b) own.kind = Stride::Kind::set_at_run_time;
     } else if ((forms.roots_of(id) & varying) != 0) {
-      own = unknown;
+      const bool is_cut_from_lanes = atom.kind == Atom::Kind::slice && index == "SR_TID.X" && depth < deepest_product;
+      own = is_cut_from_lanes ? stride_of_slice(atom, stride_along(forms, walk, atom.factors[0], index, depth + 1))
+                              : unknown;
     }
     if (own == unknown) return unknown;
     sum.kind = std::max(sum.kind, own.kind);

@@ -52,11 +52,10 @@ std::vector<ChangeGroup> group_changes(const DiffReport& report) {
 std::string subject_of(const ChangeGroup& group, size_t name_width) {
   const FunctionInfo& before = group.comparison->before;
   const FunctionInfo& after = group.comparison->after;
-  std::string name =
-      bare_name(before.name) == bare_name(after.name) &&
-              fitted_name(before.name, name_width) == fitted_name(after.name, name_width)
-          ? fitted_name(after.name, name_width)
-          : fitted_name(before.name, name_width / 2) + " -> " + fitted_name(after.name, name_width / 2);
+  std::string name = bare_name(before.name) == bare_name(after.name) &&
+                             fitted_name(before.name, name_width) == fitted_name(after.name, name_width)
+                         ? fitted_name(after.name, name_width)
+                         : fitted_name(before.name, name_width / 2) + " -> " + fitted_name(after.name, name_width / 2);
   if (!after.architecture.known()) return name;
   const bool has_moved = before.architecture.known() && before.architecture != after.architecture;
   return fmt::format("{} ({}{})", name, has_moved ? to_string(before.architecture) + " -> " : "",

@@ -75,6 +75,7 @@ std::string summary_of(const LintReport& report) {
                          ? fmt::format("{} in {} of {}: {}", counted(total, noun), functions, all, in_words(parts))
                          : fmt::format("no {}s in {}", noun, all);
   if (accepted > 0) text += fmt::format("; {} in the baseline", accepted);
+  if (report.wrote_baseline) text += accepted > 0 ? ", which was written" : "; the baseline was written";
   if (report.stale_entries > 0) text += fmt::format("; --update-baseline would drop {} now gone", report.stale_entries);
   return report.doubts.empty() ? text : text + "; not all could be judged";
 }

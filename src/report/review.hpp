@@ -11,7 +11,8 @@ struct LintReport {
   std::vector<LintedFunction> functions;
   std::vector<std::string> doubts;
   size_t stale_entries = 0;  // of the baseline
-  bool is_whole = false;     // a long report is not shortened
+  bool wrote_baseline = false;
+  bool is_whole = false;  // a long report is not shortened
 };
 
 // What `diff` found.

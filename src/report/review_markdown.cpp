@@ -70,9 +70,8 @@ std::string diff_as_markdown(const DiffReport& report) {
   return comment(
       "diff", summary_of(report), report.doubts, group_changes(report), report.is_whole, [&](const ChangeGroup& group) {
         const FunctionDiff& comparison = *group.comparison;
-        std::string heading =
-            fmt::format("{}{}: {}\n\n", comparison.failures.empty() ? "" : "**Fails** ",
-                        code_span(subject_of(group, 100)), code_span(headline_of(comparison, 160)));
+        std::string heading = fmt::format("{}{}: {}\n\n", comparison.failures.empty() ? "" : "**Fails** ",
+                                          code_span(subject_of(group, 100)), code_span(headline_of(comparison, 160)));
         const std::string details = code_block("text", aligned_lines(figures_of(comparison), "<<")) +
                                     code_block("diff", unified_lines(comparison, report.lists ? SIZE_MAX : 40));
         if (comparison.listing.empty() || details.empty()) return heading;

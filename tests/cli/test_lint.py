@@ -91,6 +91,13 @@ def test_only_new_findings_fail(shop, slow, tmp_path):
     assert rules_found(shop, shop.compile(SLOW, 80), "--baseline", baseline) == ["division-64", "fp64-in-float"]
 
 
+def test_an_update_accepts_nothing_that_a_severity_hides(shop, tmp_path):
+    binary = shop.compile("__global__ void k(float* x) { x[threadIdx.x] *= 0.1; }")
+    options = ("lint", binary, "--baseline", tmp_path / "lint.json")
+    assert_exit(shop.run(*options, "--update-baseline", "--min-severity", "error"), 0, "the baseline was written")
+    assert_exit(shop.run(*options), 1, "fp64-in-float")
+
+
 def test_an_update_keeps_what_was_not_linted(shop, tmp_path):
     baseline = shutil.copy(SAMPLE, tmp_path)
     cured = shop.compile(SLOW.replace("0.1", "0.1f"))

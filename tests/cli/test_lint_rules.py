@@ -20,6 +20,8 @@ PATTERNS = {
     "double_compare": ("fp64-in-float", "round-trip"),
     "double_index": ("fp64-in-float", "round-trip"),
     "double_loop": ("fp64-in-float", "round-trip"),
+    "gray": ("fp64-in-float", "round-trip"),
+    "half_array": ("half-one-lane", "half"),
     "half_add": ("half-via-fp32", "half"),
     "half_pair": ("half-via-fp32", "half"),
     "half_lanes": ("half-one-lane", "half"),
@@ -27,6 +29,7 @@ PATTERNS = {
     "bytes": ("narrow-access", "load.global.b8"),
     "copy_loop": ("narrow-access", "store.global.b32"),
     "particles": ("narrow-access", "load.global.b32"),
+    "bodies": ("narrow-access", "load.global.b32"),
     "modulo_loop": ("division-32", "integer", "120"),
     "unravel": ("division-32", "integer"),
     "long_modulo": ("division-64", "integer"),
@@ -41,6 +44,7 @@ PATTERNS = {
     "wrap": ("slow-math", "fmod.f32"),
     "cas_max": ("cas-loop", "global.max.b32"),
     "cas_double": ("cas-loop", "global.add.f64"),
+    "cas_half": ("cas-loop", "global.add.f16"),
     "shared_count": ("cas-loop", "shared.add.b64"),
     "shared_float": ("cas-loop", "shared.add.f32"),
     "half_atomic": ("cas-loop", "generic.add.f16"),
@@ -55,6 +59,7 @@ PATTERNS = {
     "rows": ("strided-access", "load.row"),
     "swapped": ("strided-access", "store.row"),
     "transpose": ("bank-conflict", "load"),
+    "lane": ("bank-conflict", "load"),
     "lookup": ("divergent-constant", "constant"),
     "scan": ("rolled-shuffle-loop", "reduction", "120"),
 }
@@ -116,6 +121,28 @@ def test_severity_follows_the_place(shop):
         severities[finding["symbol"]].add(finding["severity"])
     assert severities["once"] == {"warning"} and "error" in severities["looped"] and severities["dying"] == {"note"}
     assert {finding["symbol"] for finding in findings_of(shop, binary, "--min-severity", "error")} == {"looped"}
+
+
+def test_wgmma_is_serialised_where_ptxas_says_so(shop):
+    source = """
+    template <bool Touches> __device__ void product(float4* out, long a, long b, int n) {
+      float4 d = {};
+      for (int k = 0; k < n; ++k) {
+        asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+        for (int j = 0; j < 4; ++j) {
+          asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0,%1,%2,%3}, %4, %5, 1, 1, 1, 0, 0;"
+                       : "+f"(d.x), "+f"(d.y), "+f"(d.z), "+f"(d.w) : "l"(a + 2 * j + k), "l"(b + 2 * j));
+          if (Touches) d.x *= 2;
+        }
+        asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");
+      }
+      out[threadIdx.x] = d;
+    }
+    extern "C" __global__ void touched(float4* out, long a, long b, int n) { product<true>(out, a, b, n); }
+    extern "C" __global__ void unrolled(float4* out, long a, long b, int n) { product<false>(out, a, b, n); }
+    """
+    findings = findings_of(shop, shop.compile(source, 90, *targets(("90a",))), "--rule", "serialised-wgmma")
+    assert {(finding["symbol"], finding["kind"]) for finding in findings} == {("touched", "accumulator")}
 
 
 @pytest.mark.parametrize("flags", [["-G"], ["-Xptxas", "-O0"]])

@@ -23,7 +23,7 @@ void find_bank_conflict(Suspect& suspect, Sightings& sightings) {
     if (ways < fewest_ways) continue;
     sightings.push_back({.instructions = {id},
                          .kind = std::string(name_of(action_rows, suspect.operation(id).action)),
-                         .what = fmt::format("a {} has a {}-way bank conflict, if blockDim.x is at least {}",
+                         .what = fmt::format("a {} has up to a {}-way bank conflict, if blockDim.x is at least {}",
                                              access_in_words(suspect.operation(id)), ways, 128 / unit),
                          .cause = fmt::format("neighbouring threads are {} bytes apart", apart),
                          .cure = fmt::format("pad each row by {} bytes, or swizzle the index", unit)});

@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "lint/halves.hpp"
 #include "lint/rule.hpp"
 
 namespace sassert {
@@ -36,6 +37,24 @@ bool is_compound(Suspect& suspect, InstructionId update, InstructionId swap, Loo
   });
 }
 
+// A loop that adds to one half of a word also masks and shifts, but computes nothing else with floats.
+std::optional<InstructionId> lone_sum_of_halves(Suspect& suspect, InstructionId swap) {
+  std::vector<InstructionId> arithmetic;
+  const Block& block = suspect.graph().block(suspect.graph().block_of(swap));
+  for (InstructionId id = block.begin; id < swap; ++id) {
+    suspect.budget().spend(1);
+    const Operation& operation = suspect.operation(id);
+    if (operation.action >= Action::add && operation.action <= Action::tanh && operation.type &&
+        !operation.type.is_integer() && operation.action != Action::convert && operation.action != Action::move) {
+      arithmetic.push_back(id);
+    }
+  }
+  if (arithmetic.size() != 1) return std::nullopt;
+  const Operation& sum = suspect.operation(arithmetic.front());
+  return sum.action == Action::add && is_half(sum.type) && sum.type.lanes == 1 ? std::optional(arithmetic.front())
+                                                                               : std::nullopt;
+}
+
 // Empty if nothing native comes near.
 std::string native_form(const Operation& swap, const Operation& update) {
   const bool is_float = !update.type.is_integer();
@@ -66,8 +85,9 @@ void find_cas_loop(Suspect& suspect, Sightings& sightings) {
     const LoopId loop = suspect.loop_at(swap);
     if (loop == no_id || !suspect.is_authored(swap) || suspect.sources(swap).empty() || is_fallback(suspect, swap))
       continue;
-    const std::optional<InstructionId> update = update_of(suspect, swap, *suspect.sources(swap).back(), loop, 3);
-    if (!update || is_compound(suspect, *update, swap, loop)) continue;
+    std::optional<InstructionId> update = update_of(suspect, swap, *suspect.sources(swap).back(), loop, 3);
+    if (!update || is_compound(suspect, *update, swap, loop)) update = lone_sum_of_halves(suspect, swap);
+    if (!update) continue;
     const Operation& access = suspect.operation(swap);
     Operation operation = suspect.operation(*update);
     const std::string cure = native_form(access, operation);

@@ -43,7 +43,7 @@ class Excursion {
   void visit(InstructionId id) {
     const Operation& operation = suspect_.operation(id);
     if (converts(operation, false)) {
-      ends_narrow_ |= !operation.type.is_integer() || starts_as_float_;
+      ends_narrow_ |= !operation.type.is_integer() || fits_float_;
       return;
     }
     if (operation.action == Action::load) return;  // of a math function's table
@@ -52,11 +52,12 @@ class Excursion {
       return;
     }
     if (converts(operation, true)) {
-      starts_as_float_ |= !operation.source_type.is_integer();
+      // A larger integer may need a double to hold it.
+      fits_float_ |= !operation.source_type.is_integer() || operation.source_type.bits <= 16;
     } else if (operation.type == types::f64 && suspect_.is_authored(id)) {
       arithmetic_.push_back(id);
       look_back(id);
-      ends_narrow_ |= operation.action == Action::compare && starts_as_float_;
+      ends_narrow_ |= operation.action == Action::compare && fits_float_;
     }
     for (const DefUse::Access& write : suspect_.def_use().writes(id)) {
       if (Register::at(write.slot).is_predicate()) continue;
@@ -93,7 +94,7 @@ class Excursion {
   std::set<InstructionId> own_;
   std::vector<InstructionId> pending_;
   std::vector<InstructionId> arithmetic_;
-  bool starts_as_float_ = false;
+  bool fits_float_ = false;
   bool ends_narrow_ = false;
   bool is_meant_ = false;
 };
@@ -107,7 +108,7 @@ void find_fp64_in_float(Suspect& suspect, Sightings& sightings) {
     if (std::vector<InstructionId> evidence = excursion.accident(); !evidence.empty()) {
       sightings.push_back({.instructions = std::move(evidence),
                            .kind = "round-trip",
-                           .what = "values are widened for FP64 arithmetic, and the result is narrowed again",
+                           .what = "values are widened for FP64 arithmetic, and no double is kept",
                            .cause = "a literal without its f, a double parameter, or a math function of doubles",
                            .cure = "write 0.5f for 0.5, and call the float function, as powf for pow"});
     }

@@ -32,7 +32,7 @@ void find_generic_access(Suspect& suspect, Sightings& sightings) {
            .kind = "unknown",
            .what = "a generic load or store, which finds its address space at run time",
            .cause = "the pointer was read from memory, or passed through an integer or a call",
-           .cure = "add __builtin_assume(__isGlobal(p)) or __isShared; from an integer, use __cvta_global_to_generic",
+           .cure = "inline the call or, if the pointer is always global, add __builtin_assume(__isGlobal(p))",
            .cost = suspect.severity_at(id) == Severity::error ? 0U : 3U});
     }
   }

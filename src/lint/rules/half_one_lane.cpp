@@ -22,6 +22,29 @@ bool depends_on(Suspect& suspect, InstructionId later, InstructionId earlier) {
   return false;
 }
 
+// Whether a loop stores the result next to the neighbouring thread's, so that one thread could do both.
+bool is_elementwise(Suspect& suspect, InstructionId id) {
+  return suspect.loop_at(id) != no_id && std::ranges::any_of(suspect.readers(id), [&](InstructionId reader) {
+           const Operation& store = suspect.operation(reader);
+           return store.action == Action::store && store.space == Space::global && store.bits == 16 &&
+                  suspect.loop_at(reader) == suspect.loop_at(id) &&
+                  stride_of(suspect.forms(), suspect.forms().address(reader), "SR_TID.X") == Stride{.bytes = 2};
+         });
+}
+
+void report(Suspect& suspect, std::vector<InstructionId> operations, Sightings& sightings) {
+  const std::string_view type = half_in_words(suspect.operation(operations.front()).type);
+  const bool is_pair = operations.size() == 2;
+  sightings.push_back(
+      {.instructions = std::move(operations),
+       .kind = std::string(type),
+       .what = is_pair
+                   ? fmt::format("two independent {} operations each use one lane of a two-lane instruction", type)
+                   : fmt::format("each thread takes one {} of an array, on one lane of a two-lane instruction", type),
+       .cause = "the compiler does not pair scalar halves",
+       .cure = fmt::format("compute with {}", type == "half" ? "__half2" : "__nv_bfloat162")});
+}
+
 // The products of a dot product are independent, but each sum needs the last.
 void find_half_one_lane(Suspect& suspect, Sightings& sightings) {
   std::vector<InstructionId> candidates;
@@ -33,6 +56,7 @@ void find_half_one_lane(Suspect& suspect, Sightings& sightings) {
   }
   std::ranges::sort(candidates);
   std::map<std::string, InstructionId> waiting;  // by operation
+  std::set<InstructionId> paired;
   for (const InstructionId id : candidates) {
     const std::string name = to_string(suspect.operation(id));
     const auto [entry, is_first] = waiting.try_emplace(name, id);
@@ -42,13 +66,11 @@ void find_half_one_lane(Suspect& suspect, Sightings& sightings) {
       continue;
     }
     waiting.erase(entry);
-    const std::string_view type = half_in_words(suspect.operation(id).type);
-    sightings.push_back(
-        {.instructions = {partner, id},
-         .kind = std::string(type),
-         .what = fmt::format("two independent {} operations each use one lane of a two-lane instruction", type),
-         .cause = "the compiler does not pair scalar halves",
-         .cure = fmt::format("compute with {}", type == "half" ? "__half2" : "__nv_bfloat162")});
+    report(suspect, {partner, id}, sightings);
+    paired.insert({partner, id});
+  }
+  for (const InstructionId id : candidates) {
+    if (!paired.contains(id) && is_elementwise(suspect, id)) report(suspect, {id}, sightings);
   }
 }
 

@@ -46,9 +46,31 @@ class NarrowAccessFinder {
         return (suspect_.forms().roots_of(term.atom) & ~(root::launch | root::position | root::estimate)) != 0;
       };
       if (group.by_offset.size() < 2 || std::ranges::none_of(group.base.terms, varies)) continue;
+      if (is_unrolled_broadcast(group.by_offset.begin()->second)) continue;
       for (int wide = 128; wide > bits; wide /= 2) take_runs(group, bits / 8, wide / 8);
     }
     groups_.clear();
+  }
+
+  bool is_broadcast(InstructionId id) {
+    const Operation& access = suspect_.operation(id);
+    return access.action == Action::load && access.space == Space::global &&
+           stride_of(suspect_.forms(), suspect_.forms().address(id), "SR_TID.X") == Stride{};
+  }
+
+  // As x[k] in a matrix-vector product, where only unrolling made neighbours of what the warp reads alike. The loop for
+  // the last few trips gives that away: it steps by one element, where it would step by a whole struct.
+  bool is_unrolled_broadcast(InstructionId id) {
+    if (!is_broadcast(id)) return false;
+    const int bits = suspect_.operation(id).bits;
+    const auto steps_by_one = [&](InstructionId load) {
+      const LoopId loop = suspect_.loop_at(load);
+      return loop != no_id && suspect_.operation(load).bits == bits && is_broadcast(load) &&
+             step_of(suspect_.forms(), suspect_.forms().address(load), suspect_.loops().all()[loop].header) == bits / 8;
+    };
+    const auto [entry, is_new] = has_single_steps_.try_emplace(bits);
+    if (is_new) entry->second = std::ranges::any_of(suspect_.authored(Action::load), steps_by_one);
+    return entry->second;
   }
 
   void take_runs(Neighbours& group, int64_t bytes, int64_t wide_bytes) {
@@ -91,15 +113,16 @@ class NarrowAccessFinder {
          .what = fmt::format("{} adjacent {}s could be one of {} bits", count, access_in_words(access), 8 * wide_bytes),
          .cause = may_alias
                       ? "loads and stores alternate, and the compiler must assume that they overlap"
-                      : fmt::format("the type does not promise that the address is aligned to {} bytes", wide_bytes),
-         .cure =
-             fmt::format("{}use a vector type or alignas({}){}", may_alias ? "load all before storing any, and " : "",
-                         wide_bytes, is_shared ? "" : ", if the pointer is aligned so")});
+                      : fmt::format("the type is not aligned to {} bytes, or is copied member by member", wide_bytes),
+         .cure = fmt::format("{}use a vector type, or a plain struct with alignas({}){}",
+                             may_alias ? "load all before storing any, and " : "", wide_bytes,
+                             is_shared ? "" : ", if the pointer is aligned so")});
   }
 
   Suspect& suspect_;
   Sightings& sightings_;
   std::map<std::tuple<Action, Space, int, ValueId, bool, std::vector<Linear::Term>>, Neighbours> groups_;
+  std::map<int, bool> has_single_steps_;  // by bits
 };
 
 void find_narrow_access(Suspect& suspect, Sightings& sightings) { NarrowAccessFinder(suspect, sightings).run(); }

@@ -349,3 +349,71 @@ KERNEL sigmoid_bad(float* x, int n) {
 KERNEL sigmoid_good(float* x, int n) {
   for (int i = threadIdx.x; i < n; i += 256) x[i] = __fdividef(1.0f, 1.0f + __expf(-x[i]));
 }
+
+KERNEL gray_bad(const uchar2* in, unsigned char* out) {
+  const uchar2 pixel = in[thread()];
+  out[thread()] = 0.3 * pixel.x + 0.7 * pixel.y;
+}
+KERNEL gray_good(const uchar2* in, unsigned char* out) {
+  const uchar2 pixel = in[thread()];
+  out[thread()] = 0.3f * pixel.x + 0.7f * pixel.y;
+}
+// A float would round an int of over 24 bits.
+KERNEL fine_scaled_int(int* x) { x[thread()] *= 0.3; }
+
+template <int Pitch>
+__device__ void transpose_by_lane(float* x) {
+  __shared__ float tile[32][Pitch];
+  const unsigned lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+  tile[warp][lane] = x[thread()];
+  __syncthreads();
+  x[thread()] = tile[lane][warp];
+}
+KERNEL lane_bad(float* x) { transpose_by_lane<32>(x); }
+KERNEL lane_good(float* x) { transpose_by_lane<33>(x); }
+// Two words are read, each by half of the warp.
+KERNEL fine_two_rows(float* x) {
+  __shared__ float tile[32][32];
+  tile[threadIdx.x / 32][threadIdx.x % 32] = x[thread()];
+  __syncthreads();
+  x[thread()] = tile[threadIdx.x % 2][0];
+}
+
+template <class Half>
+__device__ void multiply_arrays(Half* a, const Half* b, int n) {
+  for (int i = thread(); i < n; i += blockDim.x * gridDim.x) a[i] = a[i] * b[i];
+}
+KERNEL half_array_bad(__half* a, const __half* b, int n) { multiply_arrays(a, b, n); }
+KERNEL half_array_good(__half2* a, const __half2* b, int n) { multiply_arrays(a, b, n); }
+
+KERNEL cas_half_bad(unsigned* word, __half x, bool is_high) {
+  unsigned old = *word, assumed;
+  do {
+    assumed = old;
+    const unsigned sum = __half_as_ushort(__ushort_as_half(is_high ? old >> 16 : old & 0xffff) + x);
+    old = atomicCAS(word, assumed, is_high ? (old & 0xffff) | sum << 16 : (old & 0xffff0000) | sum);
+  } while (old != assumed);
+}
+KERNEL cas_half_good(float* sum, __half x) { atomicAdd(sum, __half2float(x)); }
+
+KERNEL fine_matrix_vector(const float* a, const float* x, float* y, int n) {
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[k * n + thread()] * x[k];
+  y[thread()] = sum;
+}
+
+template <class Body>
+__device__ void attract(const Body* bodies, float* force, int n) {
+  const float own = force[thread()];
+  float sum = 0;
+  for (int k = 0; k < n; ++k) {
+    const Body body = bodies[k];
+    sum += (body.x - own) * (body.y - own) * (body.z - own) * body.w;
+  }
+  force[thread()] = sum;
+}
+struct LooseBody {
+  float x, y, z, w;
+};
+KERNEL bodies_bad(const LooseBody* bodies, float* force, int n) { attract(bodies, force, n); }
+KERNEL bodies_good(const float4* bodies, float* force, int n) { attract(bodies, force, n); }

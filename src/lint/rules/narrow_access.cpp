@@ -15,8 +15,12 @@ class NarrowAccessFinder {
   NarrowAccessFinder(Suspect& suspect, Sightings& sightings) : suspect_(suspect), sightings_(sightings) {}
 
   void run() {
+    const std::vector<InstructionId> accesses = loads_and_stores(suspect_);
+    streams_in_loop_ = std::ranges::any_of(accesses, [&](InstructionId id) {
+      return suspect_.loop_at(id) != no_id && suspect_.operation(id).space == Space::global;
+    });
     InstructionId last = 0;
-    for (const InstructionId id : loads_and_stores(suspect_)) {
+    for (const InstructionId id : accesses) {
       if (!is_ordinary_access(suspect_, id)) continue;
       const Operation& access = suspect_.operation(id);
       if (access.bits >= 128) continue;
@@ -106,6 +110,8 @@ class NarrowAccessFinder {
                                        });
     const bool is_shared = access.space == Space::shared;
     const size_t count = run.size();
+    // State that is loaded before such a loop, or saved after it, is a small part of the traffic.
+    const bool is_aside = streams_in_loop_ && suspect_.severity_at(run.front()) != Severity::error;
     sightings_.push_back(
         {.instructions = std::move(run),
          .kind = fmt::format("{}.{}.b{}", name_of(action_rows, access.action), name_of(space_names, access.space),
@@ -116,12 +122,14 @@ class NarrowAccessFinder {
                       : fmt::format("the type is not aligned to {} bytes, or is copied member by member", wide_bytes),
          .cure = fmt::format("{}use a vector type, or a plain struct with alignas({}){}",
                              may_alias ? "load all before storing any, and " : "", wide_bytes,
-                             is_shared ? "" : ", if the pointer is aligned so")});
+                             is_shared ? "" : ", if the pointer is aligned so"),
+         .cost = is_aside ? count : 0});
   }
 
   Suspect& suspect_;
   Sightings& sightings_;
   std::map<std::tuple<Action, Space, int, ValueId, bool, std::vector<Linear::Term>>, Neighbours> groups_;
+  bool streams_in_loop_ = false;
   std::map<int, bool> has_single_steps_;  // by bits
 };
 

@@ -417,3 +417,12 @@ struct LooseBody {
 };
 KERNEL bodies_bad(const LooseBody* bodies, float* force, int n) { attract(bodies, force, n); }
 KERNEL bodies_good(const float4* bodies, float* force, int n) { attract(bodies, force, n); }
+
+struct Generator {
+  unsigned a, b;
+};
+KERNEL fine_state_read_once(const Generator* states, unsigned* out, int n) {
+  Generator state = states[thread()];
+#pragma unroll 16
+  for (int i = 0; i < n; ++i) out[i * n + thread()] = state.a = state.a * state.a + state.b;
+}

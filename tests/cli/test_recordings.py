@@ -216,7 +216,7 @@ def test_what_an_export_lacks_is_not_taken_for_absent(shop, name, change, text, 
 
 @pytest.mark.parametrize(
     "sample",
-    sorted({*KEPT.glob("*.json"), *HALF.glob("*.json")} - {*KEPT.glob("*.bench.json")}),
+    sorted(path for folder in (KEPT, HALF) for kind in ("profile", "trace") for path in folder.glob(f"*.{kind}.json")),
     ids=lambda path: path.name,
 )
 def test_version_1_opens_whole(shop, sample):

@@ -31,21 +31,38 @@ sassert_module(bench USES probe NEEDS nlohmann_json::nlohmann_json ${CMAKE_DL_LI
 sassert_module(report USES engine bench NEEDS nlohmann_json::nlohmann_json pugixml::pugixml)
 
 # Lets a module include each of its own files, as NAME.inc, as a string literal.
-function(sassert_embed module)
+function(sassert_embed module target)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/embedded)
   foreach(name IN LISTS ARGN)
     file(READ ${module}/${name} text)
     file(CONFIGURE OUTPUT ${folder}/${name}.inc CONTENT [[R"sassert(@text@)sassert"]] @ONLY)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${module}/${name})
   endforeach()
-  target_include_directories(sassert_${module} SYSTEM PRIVATE ${folder})
+  target_include_directories(${target} SYSTEM PRIVATE ${folder})
 endfunction()
-sassert_embed(probe catalogue.txt)
-sassert_embed(report cost_page.html cost_page.css cost_page.js explanation_page.html review_page.html)
+sassert_embed(probe sassert_probe catalogue.txt)
+sassert_embed(report sassert_report
+  cost_page.html cost_page.css cost_page.js explanation_page.html review_page.html)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(sassert ${cli_sources})
 target_compile_definitions(sassert PRIVATE SASSERT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sassert PRIVATE sassert_report CLI11::CLI11)
+sassert_embed(cli sassert completion.bash completion.zsh completion.fish)
+set_target_properties(sassert PROPERTIES EXPORT_NAME cli)
+add_executable(sassert::cli ALIAS sassert)
+
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(sassert_api SHARED ${api_sources})
+target_compile_definitions(sassert_api PRIVATE SASSERT_BUILDING)
+target_compile_features(sassert_api INTERFACE cxx_std_17)
+target_include_directories(sassert_api PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(sassert_api PRIVATE sassert_report)
+target_link_options(sassert_api PRIVATE LINKER:--exclude-libs,ALL)
+# Sources keep compiling from one release to the next, but the structs may grow.
+set_target_properties(sassert_api PROPERTIES OUTPUT_NAME sassert EXPORT_NAME sassert
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+add_library(sassert::sassert ALIAS sassert_api)
 
 add_subdirectory(tracer)

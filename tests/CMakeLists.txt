@@ -9,6 +9,10 @@ if(SASSERT_FUZZ)
   return()
 endif()
 
+# The stand-ins are loaded for their symbols.
+set(CMAKE_CXX_VISIBILITY_PRESET default)
+unset(CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "load/tool_search.hpp"
+#include "load/own_process.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

@@ -425,12 +425,12 @@ class SpecParser {
 
 Spec parse_spec(std::string_view bytes, const std::string& file) { return SpecParser(bytes, file).parse(); }
 
-Pattern parse_pattern_text(std::string_view text, const std::string& source) {
+Pattern parse_pattern_text(std::string_view text, const std::string& source, LoneNames lone_names) {
   Scanner scanner(text, source);
   const std::vector<LineText> lines = scanner.take_lines();
   if (!scanner.at_end()) scanner.fail("this '}' closes nothing");
   if (lines.empty()) throw Error("the pattern is empty; give a line such as LDG.E.128 or load.global");
-  return parse_pattern(lines, Order::along_a_path, Dialect::sass);
+  return parse_pattern(lines, Order::along_a_path, Dialect::sass, lone_names);
 }
 
 }  // namespace sassert

@@ -110,6 +110,6 @@ struct Spec {
 Spec parse_spec(std::string_view bytes, const std::string& file);
 
 // Lines that ';' or line ends separate, as `grep` takes them.
-Pattern parse_pattern_text(std::string_view text, const std::string& source);
+Pattern parse_pattern_text(std::string_view text, const std::string& source, LoneNames lone_names = LoneNames::refused);
 
 }  // namespace sassert

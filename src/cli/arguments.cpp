@@ -6,6 +6,7 @@
 
 #include <span>
 
+#include "cli/completion.hpp"
 #include "support/named.hpp"
 #include "support/program.hpp"
 #include "support/text.hpp"
@@ -36,6 +37,7 @@ class CommandLine {
     check.add_flag("--explain", arguments_.explain, "Show what matched and how it is linked, and every failure");
     check.add_flag("--static-only", arguments_.static_only,
                    "Skip profile and trace blocks; exit 77 if nothing is left");
+    check.add_flag("--may-skip", arguments_.may_skip, "Exit 77 if all is skipped, or there is no GPU for the program");
     add_program(
         check,
         {add_lock_clocks(check),
@@ -65,10 +67,21 @@ class CommandLine {
     add_trace();
 
     add(Command::doctor, "doctor", "Which CUDA tools and GPU were found, and what is missing?");
+
+    commands_.emplace_back("completion");
+    app_.add_subcommand("completion", "The script that completes sassert's commands and flags")
+        ->add_option("SHELL", shell_, "As in: source <(sassert completion bash)")
+        ->required()
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
   }
 
   std::variant<Arguments, ExitStatus> parse(int argc, char** argv) {
     const std::string_view first = argc > 1 ? argv[1] : "";
+    if (first == "__complete") {
+      for (const std::string& offer : completions_of(app_, std::vector<std::string>(argv + 2, argv + argc)))
+        fmt::print("{}\n", offer);
+      return exit_fine;
+    }
     if (!first.empty() && !first.starts_with('-') && !contains(commands_, first)) {
       return refuse(fmt::format("unknown command '{}'{}", first, did_you_mean(first, commands_)), "");
     }
@@ -92,6 +105,10 @@ class CommandLine {
     if (app_.get_subcommands().empty()) {
       fmt::print(stderr, "{}", app_.help());
       return exit_unjudged;
+    }
+    if (!shell_.empty()) {
+      fmt::print("{}", completion_script(shell_));
+      return exit_fine;
     }
     if (arguments_.command == Command::check && arguments_.inputs.empty() && arguments_.program.empty() &&
         !arguments_.static_only)
@@ -371,6 +388,7 @@ class CommandLine {
   CLI::App app_{"Proves what CUDA code compiles to.", "sassert"};
   Arguments arguments_;
   std::string format_;
+  std::string shell_;
   std::vector<std::string_view> commands_;
   std::vector<const CLI::Option*> about_the_program_;
 };

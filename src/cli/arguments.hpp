@@ -78,6 +78,7 @@ struct Arguments {
   bool reuse = false;
   std::vector<std::string> data;
   bool static_only = false;
+  bool may_skip = false;
   bool lock_clocks = false;
   std::string save;
   std::string save_profile;

@@ -1,16 +1,15 @@
 #include "cli/commands.hpp"
 
-#include "binary/container.hpp"
 #include "cli/costs.hpp"
 #include "cli/explain.hpp"
 #include "cli/output.hpp"
 #include "cli/review.hpp"
 #include "cli/runs.hpp"
 #include "cli/show.hpp"
-
 #include "engine/selection.hpp"
 #include "engine/whole_check.hpp"
 #include "load/compile.hpp"
+#include "load/gpus.hpp"
 #include "record/recordings.hpp"
 #include "report/diagnosis.hpp"
 #include "report/findings.hpp"
@@ -41,46 +40,40 @@ InputRequest input_request(const Arguments& arguments) {
   return request;
 }
 
-std::vector<Finding> find_all(const Arguments& arguments) {
-  const FileContents file(arguments.subject);
-  if (is_binary(Bytes(file.view())) || arguments.subject.ends_with(".cu")) {
-    throw Error(fmt::format("{} is not a check file; the order is `sassert check SPEC INPUT...`", arguments.subject));
-  }
-  const Spec spec = parse_spec(file.view(), arguments.subject);
+std::string why_runs_are_skipped(const Arguments& arguments) {
+  if (arguments.static_only) return "--static-only was given";
+  return arguments.may_skip && !arguments.program.empty() && find_gpus().empty() ? "there is no GPU" : "";
+}
+
+std::vector<Finding> find_all(const Arguments& arguments, const std::string& why_skipped) {
+  const Spec spec = read_spec(arguments.subject);
   InputRequest request = input_request(arguments);
-  for (const ArchitectureList& list : spec.architecture_lists)
-    std::ranges::copy(list.architectures, std::back_inserter(request.default_targets));
+  request.default_targets = architectures_listed(spec);
   Workspace workspace(workspace_options(arguments));
+  Inputs inputs(std::move(request), workspace);
   return run_whole_check(spec,
-                         {.inputs = request,
-                          .options = {.kernels = arguments.kernels, .explain = arguments.explain},
-                          .static_only = arguments.static_only,
+                         {.options = {.kernels = arguments.kernels, .explain = arguments.explain},
+                          .why_runs_are_skipped = why_skipped,
                           .run = run_options(arguments),
                           .lock_clocks = arguments.lock_clocks,
                           .profile_path = arguments.save_profile,
                           .trace_path = arguments.save_trace},
-                         workspace);
+                         inputs);
 }
 
 std::string check_report(const std::vector<Finding>& findings, const Arguments& arguments, const Output& output) {
   if (arguments.format == Format::json) return findings_as_json(findings);
   if (arguments.format == Format::junit) return findings_as_junit(findings);
-  std::string text;
-  for (const Verdict verdict : {Verdict::passed, Verdict::skipped, Verdict::failed, Verdict::unjudged}) {
-    // What could not be judged is on standard error already.
-    if ((verdict == Verdict::passed && !arguments.explain) || (verdict == Verdict::unjudged && !output.is_file()))
-      continue;
-    text += messages_of(findings, verdict, output.style(), arguments.explain);
-  }
-  const bool judged_any =
-      std::ranges::any_of(findings, [](const Finding& finding) { return finding.verdict != Verdict::unjudged; });
-  return judged_any ? text + summary_of(findings, output.style()) : text;
+  // What could not be judged is on standard error already.
+  return findings_as_text(findings, output.style(), arguments.explain,
+                          output.is_file() ? Unjudged::included : Unjudged::left_out);
 }
 
 ExitStatus check(const Arguments& arguments, Output& output) {
+  const std::string why_skipped = why_runs_are_skipped(arguments);
   std::vector<Finding> findings;
   try {
-    findings = find_all(arguments);
+    findings = find_all(arguments, why_skipped);
   } catch (const Error& error) {
     // Or CI would go on showing the report of an earlier run that passed.
     output.write(
@@ -91,10 +84,13 @@ ExitStatus check(const Arguments& arguments, Output& output) {
   fmt::print(stderr, "{}", messages_of(findings, Verdict::unjudged, style_for(stderr), arguments.explain));
   output.write(check_report(findings, arguments, output));
   const Verdict verdict = overall_verdict(findings);
-  const auto is_about_a_run = [](const Finding& finding) { return !finding.run.empty(); };
-  if (arguments.static_only && verdict == Verdict::skipped && std::ranges::any_of(findings, is_about_a_run))
-    return exit_skipped;
-  return verdict == Verdict::unjudged ? exit_unjudged : verdict == Verdict::failed ? exit_mismatch : exit_fine;
+  if (verdict == Verdict::unjudged) return exit_unjudged;
+  if (verdict == Verdict::failed) return exit_mismatch;
+  const bool skipped_runs =
+      !why_skipped.empty() && std::ranges::any_of(findings, [](const Finding& finding) { return !finding.run.empty(); });
+  if (verdict == Verdict::skipped) return arguments.may_skip || skipped_runs ? exit_skipped : exit_fine;
+  // Code that passes must not hide that the program did not run.
+  return skipped_runs && !arguments.static_only ? exit_skipped : exit_fine;
 }
 
 ExitStatus list(const Arguments& arguments, Output& output) {

@@ -1,10 +1,10 @@
 #include "engine/whole_check.hpp"
 
+#include "binary/container.hpp"
 #include "check/profile_block.hpp"
 #include "check/trace_block.hpp"
 #include "engine/selection.hpp"
 #include "profile/stored.hpp"
-#include "record/recordings.hpp"
 #include "trace/stored.hpp"
 
 namespace sassert {
@@ -39,8 +39,8 @@ bool is_bare_skip(const KernelBlock& block) {
 
 class WholeCheck {
  public:
-  WholeCheck(const Spec& spec, CheckRequest request, Workspace& workspace)
-      : spec_(spec), request_(std::move(request)), workspace_(workspace), recordings_(request_.inputs) {}
+  WholeCheck(const Spec& spec, const CheckRequest& request, Inputs& inputs)
+      : spec_(spec), request_(request), inputs_(inputs), recordings_(inputs.recordings()) {}
 
   std::vector<Finding> run() {
     require_sources();
@@ -56,8 +56,10 @@ class WholeCheck {
  private:
   bool has_blocks(RunBlock::Kind kind) const { return std::ranges::count(spec_.run_blocks, kind, &RunBlock::kind) > 0; }
 
+  bool skips_runs() const { return !request_.why_runs_are_skipped.empty(); }
+
   void require_sources() const {
-    const bool runs = request_.run && !request_.static_only;
+    const bool runs = request_.run && !skips_runs();
     // A stale recording must not stand in for the program unnoticed.
     if (runs && ((has_blocks(RunBlock::Kind::profile) && recordings_.has_profile()) ||
                  (has_blocks(RunBlock::Kind::trace) && recordings_.has_trace()))) {
@@ -75,12 +77,10 @@ class WholeCheck {
 
   // With no other code among the inputs, it is the program's.
   Input& input() {
-    if (input_) return *input_;
-    if (request_.inputs.paths.empty() && request_.run)
-      request_.inputs.paths = {request_.run->program.arguments.front()};
-    if (request_.inputs.paths.empty())
+    if (!inputs_.has_code() && request_.run) inputs_.take_code_from(request_.run->program.arguments.front());
+    if (!inputs_.has_code())
       throw Error(fmt::format("{} checks compiled code; give a binary, a listing or a source too", spec_.file));
-    return input_.emplace(request_.inputs, workspace_);
+    return inputs_.code();
   }
 
   void check_code() {
@@ -89,7 +89,7 @@ class WholeCheck {
     if (has_checked_code_) findings_ = run_check(spec_, input(), request_.options);
     // What was meant for a recording and is none gets its message here.
     try {
-      if (!request_.inputs.paths.empty()) input();
+      if (inputs_.has_code()) input();
     } catch (const Error& error) {
       throw Error(fmt::format(
           "{}; or a recording: sassert's, an .ncu-rep, ncu's details or raw page as CSV, or Nsight Systems' export",
@@ -101,13 +101,13 @@ class WholeCheck {
   void check_runs(RunBlock::Kind kind, const std::function<void()>& check) {
     if (!has_blocks(kind)) return;
     for (const RunBlock& block : spec_.run_blocks) {
-      if (block.kind != kind || !request_.static_only) continue;
-      findings_.push_back(block.refusal("--static-only was given"));
+      if (block.kind != kind || !skips_runs()) continue;
+      findings_.push_back(block.refusal(request_.why_runs_are_skipped));
       findings_.back().verdict = Verdict::skipped;
       findings_.back().scope = block.heading;
     }
     try {
-      if (request_.static_only) return;
+      if (skips_runs()) return;
       const size_t before = findings_.size();
       check();
       const auto excuses = [&](const KernelBlock& block) { return is_bare_skip(block) && applies(block); };
@@ -133,7 +133,7 @@ class WholeCheck {
     if (profiles.empty()) {
       ProfileRequest wanted = request_for(spec_);
       wanted.lock_clocks = request_.lock_clocks;
-      profiles.push_back(record_profile(wanted, require_program("profile"), workspace_));
+      profiles.push_back(record_profile(wanted, require_program("profile"), inputs_.workspace()));
       if (!request_.profile_path.empty()) write_whole_file(request_.profile_path, store_profile(profiles.back()));
     }
     for (const Profile& profile : profiles) {
@@ -147,7 +147,7 @@ class WholeCheck {
   void check_traces() {
     std::vector<Trace> traces = recordings_.traces();
     if (traces.empty()) {
-      traces.push_back(record_trace("", require_program("trace"), workspace_));
+      traces.push_back(record_trace("", require_program("trace"), inputs_.workspace()));
       if (!request_.trace_path.empty()) write_whole_file(request_.trace_path, store_trace(traces.back()));
     }
     for (const Trace& trace : traces) gpus_.insert(trace.sm);
@@ -180,10 +180,9 @@ class WholeCheck {
   }
 
   const Spec& spec_;
-  CheckRequest request_;
-  Workspace& workspace_;
-  Recordings recordings_;
-  std::optional<Input> input_;
+  const CheckRequest& request_;
+  Inputs& inputs_;
+  const Recordings& recordings_;
   bool has_checked_code_ = false;
   std::set<int> gpus_;
   std::vector<Finding> findings_;
@@ -191,8 +190,22 @@ class WholeCheck {
 
 }  // namespace
 
-std::vector<Finding> run_whole_check(const Spec& spec, CheckRequest request, Workspace& workspace) {
-  return WholeCheck(spec, std::move(request), workspace).run();
+Spec read_spec(const std::string& path) {
+  const FileContents file(path);
+  if (is_binary(Bytes(file.view())) || path.ends_with(".cu"))
+    throw Error(fmt::format("{} is not a check file; the order is `sassert check SPEC INPUT...`", path));
+  return parse_spec(file.view(), path);
+}
+
+std::vector<Architecture> architectures_listed(const Spec& spec) {
+  std::vector<Architecture> architectures;
+  for (const ArchitectureList& list : spec.architecture_lists)
+    std::ranges::copy(list.architectures, std::back_inserter(architectures));
+  return architectures;
+}
+
+std::vector<Finding> run_whole_check(const Spec& spec, const CheckRequest& request, Inputs& inputs) {
+  return WholeCheck(spec, request, inputs).run();
 }
 
 }  // namespace sassert

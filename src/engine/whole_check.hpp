@@ -1,14 +1,14 @@
 #pragma once
 
 #include "engine/check.hpp"
+#include "engine/inputs.hpp"
 #include "record/recorder.hpp"
 
 namespace sassert {
 
 struct CheckRequest {
-  InputRequest inputs;  // code and recordings
   CheckOptions options;
-  bool static_only = false;
+  std::string why_runs_are_skipped;  // empty unless `profile` and `trace` blocks are
   std::optional<RunOptions> run;
   bool lock_clocks = false;
   // Where to keep what the program's runs record. May be empty.
@@ -16,7 +16,12 @@ struct CheckRequest {
   std::string trace_path;
 };
 
+Spec read_spec(const std::string& path);
+
+// Those that its `arch` lines name, for which sources are compiled unless the user chooses.
+std::vector<Architecture> architectures_listed(const Spec& spec);
+
 // All of a check file: code, counters and traces. At least one finding, in the order of the file.
-std::vector<Finding> run_whole_check(const Spec& spec, CheckRequest request, Workspace& workspace);
+std::vector<Finding> run_whole_check(const Spec& spec, const CheckRequest& request, Inputs& inputs);
 
 }  // namespace sassert

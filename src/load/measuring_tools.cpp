@@ -1,5 +1,6 @@
 #include "load/measuring_tools.hpp"
 
+#include "load/own_process.hpp"
 #include "load/tool_search.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

@@ -74,6 +74,8 @@ void Sources::add_file(const fs::path& path, const InputRequest& request, Worksp
     if (Seen seen; !add_stored(bytes, path, name, seen)) {
       throw Error(fmt::format("{} holds no CUDA device code; pass the file that nvcc compiled the kernels into", name));
     }
+    if (const auto ptx = request.ptx_beside.find(path); ptx != request.ptx_beside.end())
+      add_ptx_of_last_cubin(ptx->second, name);
   } else if (path.extension() == ".cu" || path.extension() == ".ptx") {
     add_compiled(path, request, workspace);
   } else {
@@ -126,10 +128,13 @@ void Sources::add_triton_ptx(const fs::path& cubin) {
                              !fs::is_regular_file(beside(".ptx"), error)) {
     return;
   }
-  const std::string_view text = files_.emplace_back(beside(".ptx")).view();
+  add_ptx_of_last_cubin(files_.emplace_back(beside(".ptx")).view(), beside(".ptx"));
+}
+
+void Sources::add_ptx_of_last_cubin(std::string_view text, const std::string& origin) {
   modules_.push_back({.module = {.kind = Module::Kind::ptx,
                                  .architecture = ptx_target(text),
-                                 .origin = beside(".ptx"),
+                                 .origin = origin,
                                  .stored = Bytes(text),
                                  .unpacked_size = text.size()},
                       .file = modules_.back().file});

@@ -19,6 +19,8 @@ struct InputRequest {
   bool fingerprints = false;
   // The contents of paths that cannot be read, or not twice. They outlive the input.
   std::map<std::string, std::string_view> in_memory;
+  // What the cubin at a path was compiled from.
+  std::map<std::string, std::string_view> ptx_beside;
 };
 
 // The device code that a user's paths hold or compile to, each path recognised by its content.
@@ -42,6 +44,7 @@ class Sources {
   void add_compiled(const std::filesystem::path& source, const InputRequest& request, Workspace& workspace);
   void add_listing(std::string_view bytes, const std::string& name, const InputRequest& request);
   void add_triton_ptx(const std::filesystem::path& cubin);
+  void add_ptx_of_last_cubin(std::string_view text, const std::string& origin);
   // Each of these says whether it found device code.
   bool add_if_binary(const std::filesystem::path& path, const std::string& name, Seen& seen);
   bool add_stored(std::string_view bytes, const std::filesystem::path& path, const std::string& name, Seen& seen);

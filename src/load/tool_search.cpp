@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "load/own_process.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -37,7 +38,8 @@ std::vector<fs::path> search_folders() {
   add_matches(folders, "/", "usr/local/cuda-*/bin");
   add_matches(folders, "/", "opt/cuda/bin");
 
-  // NVIDIA's wheels keep their programs inside the package, off PATH.
+  // NVIDIA's wheels keep their programs inside the package, off PATH. sassert's own has its prefix at sassert/native.
+  add_matches(folders, own_prefix().parent_path().parent_path(), "nvidia/*/bin");
   std::vector<fs::path> python_roots;
   if (const auto root = environment("VIRTUAL_ENV")) python_roots.emplace_back(*root);
   for (const std::string_view folder : on_path) python_roots.push_back(fs::path(folder).parent_path());
@@ -51,11 +53,6 @@ std::vector<fs::path> search_folders() {
 }
 
 }  // namespace
-
-fs::path own_prefix() {
-  std::error_code ignored;
-  return fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-}
 
 std::vector<fs::path> find_beside_programs(std::string_view pattern) {
   std::vector<fs::path> paths;

@@ -6,9 +6,6 @@
 
 namespace sassert {
 
-// The folder above this program's bin/, in a build or an install.
-std::filesystem::path own_prefix();
-
 // The copies of a program on PATH, then in the usual toolkit, conda and pip places, then among those that ./dev
 // installs.
 std::vector<std::filesystem::path> find_programs(std::string_view name);

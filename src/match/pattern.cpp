@@ -70,7 +70,8 @@ class RegisterLinker {
 
 class NameChecker {
  public:
-  explicit NameChecker(Pattern& pattern) : pattern_(pattern), uses_(pattern.variables.size()) {}
+  explicit NameChecker(Pattern& pattern, LoneNames lone_names = LoneNames::refused)
+      : pattern_(pattern), lone_names_(lone_names), uses_(pattern.variables.size()) {}
 
   void run() {
     for (size_t i = 0; i < pattern_.gaps.size(); ++i) {
@@ -104,6 +105,20 @@ class NameChecker {
     }
   }
 
+  // Once in each choice of a line is still once.
+  static bool is_lone(const std::vector<Use>& uses) {
+    std::set<std::pair<const Line*, size_t>> places;
+    for (const Use& use : uses) places.emplace(use.line, use.form);
+    return !uses.empty() && places.size() == uses.size() && uses.front().line == uses.back().line;
+  }
+
+  // In `$x = load; store $z`, the two were meant to be one name.
+  bool looks_misspelt(const Use& lone) const {
+    return !lone.written && std::ranges::any_of(uses_, [&](const std::vector<Use>& other) {
+      return is_lone(other) && other.front().written && other.front().line != lone.line;
+    });
+  }
+
   void place(VariableId id) {
     const std::vector<Use>& uses = uses_[id];
     Variable& variable = pattern_.variables[id];
@@ -111,10 +126,7 @@ class NameChecker {
       throw Error(use.line->span, fmt::format("{} {}", variable.name, problem));
     };
 
-    // Once in each choice of a line is still once.
-    std::set<std::pair<const Line*, size_t>> places;
-    for (const Use& use : uses) places.emplace(use.line, use.form);
-    if (places.size() == uses.size() && uses.front().line == uses.back().line) {
+    if (is_lone(uses) && (lone_names_ == LoneNames::refused || looks_misspelt(uses.front()))) {
       fail(uses.front(), "is used only once, so it links nothing; names are local to a statement, and _ is anything");
     }
     auto source = std::ranges::find_if(uses, [](const Use& use) { return use.written; });
@@ -138,6 +150,7 @@ class NameChecker {
   }
 
   Pattern& pattern_;
+  LoneNames lone_names_;
   std::vector<std::vector<Use>> uses_;
 };
 
@@ -161,7 +174,7 @@ void drop_padding(Pattern& pattern) {
 
 }  // namespace
 
-Pattern parse_pattern(const std::vector<LineText>& lines, Order order, Dialect dialect) {
+Pattern parse_pattern(const std::vector<LineText>& lines, Order order, Dialect dialect, LoneNames lone_names) {
   if (lines.size() > most_pattern_lines)
     throw Error(lines.front().span, fmt::format("a pattern has at most {} lines", most_pattern_lines));
   Pattern pattern{.order = order, .gaps = {{}}};
@@ -187,7 +200,7 @@ Pattern parse_pattern(const std::vector<LineText>& lines, Order order, Dialect d
     linker.link_reads(pattern.gaps.back().emplace_back(parser.parse({.span = source.span, .text = std::string(text)})));
   }
   if (pattern.lines.empty()) throw Error(lines.front().span, "a pattern needs an instruction; gaps alone test nothing");
-  NameChecker(pattern).run();
+  NameChecker(pattern, lone_names).run();
   drop_padding(pattern);
   return pattern;
 }

@@ -121,8 +121,12 @@ struct LineText {
 
 inline constexpr size_t most_pattern_lines = 20'000;
 
+// A name that is used once links nothing. In a check that is a typo; a program may want what it stands for.
+enum class LoneNames : uint8_t { refused, captured };
+
 // Throws, with the place, on a line that does not parse or a name that cannot link anything.
-Pattern parse_pattern(const std::vector<LineText>& lines, Order order, Dialect dialect);
+Pattern parse_pattern(const std::vector<LineText>& lines, Order order, Dialect dialect,
+                      LoneNames lone_names = LoneNames::refused);
 
 // Throws unless each line parses on its own, and has an opcode of the dialect.
 void check_syntax(const std::vector<LineText>& lines, Dialect dialect);

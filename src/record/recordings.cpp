@@ -46,7 +46,9 @@ Recordings::Recordings(InputRequest& request) {
     std::error_code error;
     const bool is_source =
         path.ends_with(".cu") || path.ends_with(".ptx") || std::filesystem::is_directory(path, error);
-    const std::string_view bytes = is_source ? "" : contents_.emplace_back(path).view();
+    const std::string_view bytes = is_source                          ? ""
+                                   : request.in_memory.contains(path) ? request.in_memory.at(path)
+                                                                      : contents_.emplace_back(path).view();
     if (const auto format = format_of(bytes)) {
       files_.push_back({.name = path == "-" ? "standard input" : path, .bytes = bytes, .format = *format});
       continue;

@@ -16,9 +16,11 @@ std::string message_of(const Finding& finding);
 // text stays short, and ends by saying how much it left out.
 std::string messages_of(std::span<const Finding> findings, Verdict verdict, const Style& style, bool all);
 
-// The kernels that passed, and the totals.
-std::string summary_of(std::span<const Finding> findings, const Style& style);
+enum class Unjudged : uint8_t { included, left_out };
 
+// The messages, the kernels that passed, and the totals.
+std::string findings_as_text(std::span<const Finding> findings, const Style& style, bool explain,
+                             Unjudged unjudged = Unjudged::included);
 std::string findings_as_json(std::span<const Finding> findings);
 std::string findings_as_junit(std::span<const Finding> findings);
 

@@ -113,45 +113,6 @@ std::string cause_of(const Finding& finding) {
                      finding.detail, finding.cause);
 }
 
-}  // namespace
-
-Verdict overall_verdict(std::span<const Finding> findings) {
-  Verdict worst = Verdict::skipped;
-  for (const Finding& finding : findings) worst = std::max(worst, finding.verdict);
-  return worst;
-}
-
-std::string message_of(const Finding& finding) { return message_of(Group{&finding}, Style(), false); }
-
-std::string messages_of(std::span<const Finding> findings, Verdict verdict, const Style& style, bool all) {
-  std::vector<Group> groups;
-  std::map<std::string, size_t> by_cause;
-  std::set<std::string_view> origins;
-  std::set<Verdict> verdicts;
-  for (const Finding& finding : findings) {
-    if (finding.function) origins.insert(finding.function->origin);
-    verdicts.insert(finding.verdict);
-    if (finding.verdict != verdict) continue;
-    const auto [entry, is_new] = by_cause.try_emplace(cause_of(finding), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(&finding);
-  }
-  // Skips, failures and doubts share the screen.
-  verdicts.erase(Verdict::passed);
-  const size_t most_lines = most_message_lines / std::max<size_t>(1, verdicts.size());
-  std::string text;
-  size_t lines = 0;
-  for (size_t shown = 0; shown < groups.size(); ++shown) {
-    const std::string message = message_of(groups[shown], style, origins.size() > 1);
-    lines += static_cast<size_t>(std::ranges::count(message, '\n'));
-    if (!all && shown > 0 && lines > most_lines) {
-      return text + fmt::format("... and {} more; --explain shows them all\n", groups.size() - shown);
-    }
-    text += message;
-  }
-  return text;
-}
-
 std::string summary_of(std::span<const Finding> findings, const Style& style) {
   struct Kernel {
     std::string name;
@@ -195,6 +156,55 @@ std::string summary_of(std::span<const Finding> findings, const Style& style) {
   if (!kernels.empty())
     text += fmt::format(" ({}, {})", counted(kernels.size(), "kernel"), counted(architectures.size(), "architecture"));
   return text + "\n";
+}
+
+}  // namespace
+
+Verdict overall_verdict(std::span<const Finding> findings) {
+  Verdict worst = Verdict::skipped;
+  for (const Finding& finding : findings) worst = std::max(worst, finding.verdict);
+  return worst;
+}
+
+std::string message_of(const Finding& finding) { return message_of(Group{&finding}, Style(), false); }
+
+std::string messages_of(std::span<const Finding> findings, Verdict verdict, const Style& style, bool all) {
+  std::vector<Group> groups;
+  std::map<std::string, size_t> by_cause;
+  std::set<std::string_view> origins;
+  std::set<Verdict> verdicts;
+  for (const Finding& finding : findings) {
+    if (finding.function) origins.insert(finding.function->origin);
+    verdicts.insert(finding.verdict);
+    if (finding.verdict != verdict) continue;
+    const auto [entry, is_new] = by_cause.try_emplace(cause_of(finding), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(&finding);
+  }
+  // Skips, failures and doubts share the screen.
+  verdicts.erase(Verdict::passed);
+  const size_t most_lines = most_message_lines / std::max<size_t>(1, verdicts.size());
+  std::string text;
+  size_t lines = 0;
+  for (size_t shown = 0; shown < groups.size(); ++shown) {
+    const std::string message = message_of(groups[shown], style, origins.size() > 1);
+    lines += static_cast<size_t>(std::ranges::count(message, '\n'));
+    if (!all && shown > 0 && lines > most_lines) {
+      return text + fmt::format("... and {} more; --explain shows them all\n", groups.size() - shown);
+    }
+    text += message;
+  }
+  return text;
+}
+
+std::string findings_as_text(std::span<const Finding> findings, const Style& style, bool explain, Unjudged unjudged) {
+  std::string text = explain ? messages_of(findings, Verdict::passed, style, explain) : "";
+  text += messages_of(findings, Verdict::skipped, style, explain);
+  text += messages_of(findings, Verdict::failed, style, explain);
+  if (unjudged == Unjudged::included) text += messages_of(findings, Verdict::unjudged, style, explain);
+  const bool judged_any =
+      std::ranges::any_of(findings, [](const Finding& finding) { return finding.verdict != Verdict::unjudged; });
+  return judged_any ? text + summary_of(findings, style) : text;
 }
 
 }  // namespace sassert

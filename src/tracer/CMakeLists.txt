@@ -1,5 +1,5 @@
 # The library that `sassert trace` loads into a user's program. It needs only headers to build.
-set(places ${PROJECT_SOURCE_DIR}/build/toolkits/cupti-13.0/nvidia/cu13
+set(places ${SASSERT_CUPTI_ROOT} ${PROJECT_SOURCE_DIR}/build/toolkits/cupti-13.0/nvidia/cu13
   ${CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda)
 find_path(SASSERT_CUPTI_INCLUDE cupti.h HINTS ${places} PATH_SUFFIXES include extras/CUPTI/include)
 find_path(SASSERT_CUDA_INCLUDE nvtx3/nvToolsExt.h HINTS ${places} PATH_SUFFIXES include)
@@ -38,6 +38,6 @@ target_link_libraries(sassert_tracer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(sassert_tracer PRIVATE -fno-sanitize=all)
 target_link_options(sassert_tracer PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:--gc-sections)
-set_target_properties(sassert_tracer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sassert)
+set_target_properties(sassert_tracer PROPERTIES CXX_VISIBILITY_PRESET default
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/sassert>)
 add_dependencies(sassert sassert_tracer)
-install(TARGETS sassert_tracer DESTINATION lib/sassert)

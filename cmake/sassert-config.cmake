@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/sassert-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/sassert-add-test.cmake)

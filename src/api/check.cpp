@@ -28,7 +28,7 @@ v1::Report public_report(const std::vector<Finding>& findings, bool explain) {
 
 v1::Report check_selection(const Spec& spec, const v1::detail::Selection& selection, const v1::CheckOptions& options) {
   return selection.use([&](OpenInputs& opened) {
-    // A check's `arch` lines say what sources are compiled for, which was not known when they were opened.
+    // `architectures` says what sources are compiled for, which was not known when they were opened.
     std::optional<Inputs> retargeted;
     if (InputRequest request = opened.request; request.architectures.empty() && !spec.architecture_lists.empty()) {
       request.default_targets = architectures_listed(spec);

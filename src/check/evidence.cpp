@@ -188,7 +188,7 @@ std::vector<Row> miss_rows(const Pattern& pattern, const Subject& subject, const
 }
 
 std::vector<Row> difference_rows(const Function& ours, const Function& theirs, const Difference& difference) {
-  const auto name = [](const Function& side) { return abridge(side.info.name.qualified, 30); };
+  const auto name = [](const Function& side) { return short_name(side.info.name, 30); };
   const auto row = [&](const Function& side, std::optional<InstructionId> id) {
     if (!id) return Row{.label = name(side) + " has ended"};
     Site site = site_of(side, *id);

@@ -64,7 +64,7 @@ std::string KernelNames::suggest(const std::string& glob) const {
 
 std::string describe(const Launch& launch, const KernelNames& names) {
   std::string text =
-      fmt::format("launch {}, {}", launch.id, abridge(names.name_of(launch.kernel).qualified, most_kernel_name_width));
+      fmt::format("launch {}, {}", launch.id, short_name(names.name_of(launch.kernel), most_kernel_name_width));
   for (const std::string_view of : {"block", "grid"}) {
     if (const std::string shape = launch.shape(of); !shape.empty()) text += fmt::format(", {} {}", of, shape);
   }
@@ -75,8 +75,7 @@ std::string title_of(const Event& event, const Trace& trace, const KernelNames& 
   const std::string& name = trace.names[event.name];
   if (event.kind == Event::Kind::call) return name;
   if (event.kind == Event::Kind::unseen) return "its work was not recorded";
-  if (event.kind == Event::Kind::kernel)
-    return "kernel " + abridge(names.name_of(name).qualified, most_kernel_name_width);
+  if (event.kind == Event::Kind::kernel) return "kernel " + short_name(names.name_of(name), most_kernel_name_width);
   const std::string_view direction = name_of(directions, event.direction);
   return fmt::format("{}{}{}", name_of(event_kinds, event.kind), direction.empty() ? "" : ".", direction);
 }

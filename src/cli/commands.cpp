@@ -86,8 +86,8 @@ ExitStatus check(const Arguments& arguments, Output& output) {
   const Verdict verdict = overall_verdict(findings);
   if (verdict == Verdict::unjudged) return exit_unjudged;
   if (verdict == Verdict::failed) return exit_mismatch;
-  const bool skipped_runs =
-      !why_skipped.empty() && std::ranges::any_of(findings, [](const Finding& finding) { return !finding.run.empty(); });
+  const bool skipped_runs = !why_skipped.empty() &&
+                            std::ranges::any_of(findings, [](const Finding& finding) { return !finding.run.empty(); });
   if (verdict == Verdict::skipped) return arguments.may_skip || skipped_runs ? exit_skipped : exit_fine;
   // Code that passes must not hide that the program did not run.
   return skipped_runs && !arguments.static_only ? exit_skipped : exit_fine;

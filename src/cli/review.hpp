@@ -28,7 +28,7 @@ void write_review(Report& report, const Fill& fill, const Render& render, Output
 
 // "cannot judge scale (sm_90): ..."
 inline std::string doubt_in_words(const FunctionInfo& function, const std::string& doubt) {
-  return fmt::format("cannot judge {}{}: {}", abridge(function.name.qualified, 80),
+  return fmt::format("cannot judge {}{}: {}", short_name(function.name, 80),
                      function.architecture.known() ? " (" + to_string(function.architecture) + ")" : "", doubt);
 }
 

@@ -42,7 +42,7 @@ Function require_ptx(const Input& input, FunctionId id) {
   const FunctionInfo& info = input.functions()[id];
   throw Error(
       fmt::format("{} has no PTX for {} ({}); pass an object or fatbin built with -arch=sm_XX, or with code=compute_XX",
-                  info.origin, abridge(info.name.qualified, 80), to_string(info.architecture)));
+                  info.origin, short_name(info.name, 80), to_string(info.architecture)));
 }
 
 ShowRequest show_request(const Arguments& arguments) {

@@ -17,7 +17,7 @@ BlockId block_at(const Analysis& analysis, uint32_t offset) {
   const FunctionInfo& info = analysis.function().info;
   throw Error(fmt::format(
       "{} ({}, in {}) has no {} at {:04x}{}; every kernel that the input, -k and --arch select must have one",
-      abridge(info.name.qualified, 80), to_string(info.architecture), info.origin, part, offset,
+      short_name(info.name, 80), to_string(info.architecture), info.origin, part, offset,
       offsets.empty() ? ", nor anywhere" : ", only at " + in_words(offsets, 8)));
 }
 

@@ -35,9 +35,8 @@ GrepTotal run_grep(const Pattern& pattern, Input& input, std::span<const Functio
       found.function = &input.functions()[ids[done]];
       total.matches += own.matches;
       if (total.doubt.empty() && !own.doubt.empty()) {
-        total.doubt =
-            fmt::format("there may be more matches in {} ({}): {}", abridge(found.function->name.qualified, 80),
-                        to_string(found.function->architecture), own.doubt);
+        total.doubt = fmt::format("there may be more matches in {} ({}): {}", short_name(found.function->name, 80),
+                                  to_string(found.function->architecture), own.doubt);
       }
       if (!found.matches.empty()) report(found);
     }

@@ -43,7 +43,7 @@ std::optional<Heat> heat_of(const Function& function, std::span<const Profile> p
       if (!is_same) {
         throw Error(
             fmt::format("{} in {} is not the code that {} measured; profile this build, or show the recording alone",
-                        abridge(function.info.name.qualified, 80), function.info.origin, profile.origin));
+                        short_name(function.info.name, 80), function.info.origin, profile.origin));
       }
       ++heat.launches;
       for (const auto& [offset, counts] : launch.instructions) {

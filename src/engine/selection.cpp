@@ -57,7 +57,7 @@ std::vector<FunctionId> kernels_named(const Input& input, const std::string& glo
 std::string describe_lack_of_code(const FunctionInfo& kernel) {
   return fmt::format(
       "{} is in {} only as PTX or LTO code; compile or link it to machine code, or choose the others with -k",
-      kernel.name.symbol.empty() ? "a kernel" : abridge(kernel.name.qualified, 80), kernel.origin);
+      kernel.name.symbol.empty() ? "a kernel" : short_name(kernel.name, 80), kernel.origin);
 }
 
 std::string describe_kernels_without_code(const Input& input, const std::vector<std::string>& globs) {

@@ -18,7 +18,7 @@ struct CheckRequest {
 
 Spec read_spec(const std::string& path);
 
-// Those that its `arch` lines name, for which sources are compiled unless the user chooses.
+// Those that its `architectures` lines name, for which sources are compiled unless the user chooses.
 std::vector<Architecture> architectures_listed(const Spec& spec);
 
 // All of a check file: code, counters and traces. At least one finding, in the order of the file.

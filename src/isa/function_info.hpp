@@ -34,6 +34,10 @@ struct FunctionName {
   std::string signature;  // void ns::scale<float>(float*)
 };
 
+// The qualified name, in at most `width` characters. Of a library's launcher, it keeps the user's functor, which is
+// what tells its copies apart: "cuda_parallel_launch_local_memory<...FunctorMax<(Method)2, Kokkos:...>".
+std::string short_name(const FunctionName& name, size_t width);
+
 // What is known about a function without decoding it.
 struct FunctionInfo {
   enum class Kind : uint8_t { kernel, device_function };

@@ -13,7 +13,7 @@ const Idioms& Subject::idioms(Action action) const {
     return idioms_[family] = std::move(found);
   } catch (const Budget::Spent&) {
     throw Error(fmt::format("{}: the search budget is spent in looking for `{}`; paste its instructions instead",
-                            abridge(function().info.name.qualified, 80), name_of(action_rows, action)));
+                            short_name(function().info.name, 80), name_of(action_rows, action)));
   }
 }
 

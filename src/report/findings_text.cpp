@@ -15,7 +15,7 @@ constexpr size_t most_kernels_listed = 12;
 // Findings that say the same of one kernel. The first one's evidence stands for all.
 using Group = std::vector<const Finding*>;
 
-std::string name_of(const FunctionInfo& function) { return abridge(function.name.qualified, most_name_width); }
+std::string name_of(const FunctionInfo& function) { return short_name(function.name, most_name_width); }
 
 std::string spaced(std::vector<Architecture> architectures) {
   sort_unique(architectures);

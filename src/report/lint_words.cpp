@@ -32,7 +32,7 @@ std::string subject_of(const FindingGroup& group) {
     symbols.insert(member->name.symbol);
     if (member->architecture.known()) architectures.push_back(member->architecture);
   }
-  return abridge(group.function->info.name.qualified, 100) +
+  return short_name(group.function->info.name, 100) +
          (symbols.size() == 1 ? "" : " and " + counted(symbols.size() - 1, "more kernel")) +
          (architectures.empty() ? "" : " (" + in_words(architectures) + ")");
 }

@@ -47,5 +47,17 @@ TEST(Names, LongSymbolsAreDemangled) {
   EXPECT_EQ(function_name("_Z1kI3000" + type + "Evv").qualified, "k<" + type + ">");
 }
 
+TEST(Names, AShortOneKeepsTheUsersFunctor) {
+  const FunctionName launcher{
+      .qualified =
+          "Kokkos::Impl::cuda_parallel_launch_local_memory<Kokkos::Impl::ParallelFor<Max<(Method)2, int>, "
+          "Kokkos::RangePolicy<Kokkos::Cuda>, Kokkos::Cuda> >"};
+  EXPECT_EQ(short_name(launcher, 70), "cuda_parallel_launch_local_memory<...Max<(Method)2, int>...>");
+  EXPECT_EQ(short_name(launcher, 20), "...Max<(Method)2,...");
+  EXPECT_EQ(short_name(launcher, 200), launcher.qualified);
+  EXPECT_EQ(short_name({.qualified = "lib::gemm<lib::Tile<128, 128>, float, 4>"}, 30),
+            "lib::gemm<lib::Til...float, 4>");
+}
+
 }  // namespace
 }  // namespace sassert

@@ -5,12 +5,13 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(sys.executable).parent
-CODE_FOLDERS = ["src", "tests", "examples", "benchmarks", "validation"]
+CODE_FOLDERS = ["include", "src", "python", "tests", "examples", "benchmarks", "validation"]
 
 
 def cpp_files() -> list[str]:
@@ -36,12 +37,16 @@ def main() -> int:
     # Each unit includes all of a module's sources, so the standard headers are read once for all of them.
     units = [entry["file"] for entry in json.loads((arguments.build / "compile_commands.json").read_text())]
     tidy = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", "-p", str(arguments.build)]
+    # pip builds the extension, so it is not among the units.
+    headers = [Path(sysconfig.get_path("purelib")) / "nanobind/include", sysconfig.get_path("include")]
+    extension = ["python/core.cpp", "--", "-std=c++20", "-Iinclude", *(f"-isystem{folder}" for folder in headers)]
     commands = [
         ["clang-format", "--dry-run", "--Werror", *cpp_files()],
         ["ruff", "check"],
         ["ruff", "format", "--check"],
         ["mypy"],
-        *([*tidy, unit] for unit in units),
+        *([*tidy, unit] for unit in units if "/alone/" not in unit),
+        [*tidy, *extension],
     ]
     print("dev: running clang-format, ruff, mypy and clang-tidy", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

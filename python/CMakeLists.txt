@@ -1,0 +1,35 @@
+# What pip builds: the extension, and a whole install of sassert inside the package.
+cmake_minimum_required(VERSION 3.22)
+project(sassert_python LANGUAGES CXX)
+
+set(SASSERT_BUILD "" CACHE PATH "A finished build of sassert to package, in place of building it again")
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+find_package(nanobind CONFIG REQUIRED)
+
+if(SASSERT_BUILD)
+  find_package(sassert REQUIRED PATHS ${SASSERT_BUILD} NO_DEFAULT_PATH)
+else()
+  # The tracer's headers are among the build's requirements.
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import nvidia.cu13 as c; print(*c.__path__, sep=';', end='')"
+    OUTPUT_VARIABLE SASSERT_CUPTI_ROOT)
+  set(SASSERT_INSTALL ON)
+  set(SASSERT_BUILD ${PROJECT_BINARY_DIR}/sassert)
+  add_subdirectory(.. ${SASSERT_BUILD})
+endif()
+
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS core.cpp)
+target_link_libraries(_core PRIVATE sassert::sassert)
+set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/native/lib)
+
+install(TARGETS _core DESTINATION sassert COMPONENT wheel)
+# A wheel holds no links, so the library would be in it twice.
+install(CODE "
+  set(native \"\${CMAKE_INSTALL_PREFIX}/sassert/native\")
+  execute_process(COMMAND \"${CMAKE_COMMAND}\" --install \"${SASSERT_BUILD}\" --strip --prefix \"\${native}\"
+    COMMAND_ERROR_IS_FATAL ANY)
+  file(REMOVE \"\${native}/lib/libsassert.so\")
+  file(REMOVE_RECURSE \"\${native}/share/doc\")"
+  COMPONENT wheel)
+install(FILES sassert-config.cmake ${SASSERT_BUILD}/sassert-config-version.cmake
+  DESTINATION ${SKBUILD_DATA_DIR}/share/cmake/sassert COMPONENT wheel)

@@ -1,0 +1,139 @@
+// The public C++ API for Python. Results are made as the dataclasses of sassert/_results.py.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <sassert/input.hpp>
+
+namespace {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+// In the order of their enums.
+constexpr std::array operand_kinds = {"reg", "integer", "real", "constant", "address", "other"};
+constexpr std::array roles = {"read", "written", "unknown"};
+constexpr std::array statuses = {"passed", "failed", "skipped"};
+constexpr std::array event_kinds = {"call", "kernel", "copy", "memset", "unseen"};
+
+template <class Enum, size_t Count>
+const char* word(const std::array<const char*, Count>& words, Enum value) {
+  return words.at(static_cast<size_t>(value));
+}
+
+class Converter {
+ public:
+  template <class Value>
+  nb::object operator()(const std::vector<Value>& values) const {
+    nb::list list;
+    for (const Value& value : values) list.append((*this)(value));
+    return std::move(list);
+  }
+
+  nb::object operator()(const sassert::Operand& it) const {
+    return type("Operand")("kind"_a = word(operand_kinds, it.kind), "role"_a = word(roles, it.role),
+                           "registers"_a = it.registers, "value"_a = it.value, "real"_a = it.real, "bank"_a = it.bank,
+                           "symbol"_a = it.symbol, "suffix"_a = it.suffix, "negated"_a = it.negated,
+                           "absolute"_a = it.absolute);
+  }
+  nb::object operator()(const sassert::Instruction& it) const {
+    return type("Instruction")("offset"_a = it.offset, "text"_a = it.text, "guard"_a = it.guard, "opcode"_a = it.opcode,
+                               "modifiers"_a = it.modifiers, "operands"_a = (*this)(it.operands),
+                               "operation"_a = it.operation, "source"_a = it.source, "callee"_a = it.callee);
+  }
+  nb::object operator()(const sassert::Block& it) const { return type("Block")(it.begin, it.end, it.successors); }
+  nb::object operator()(const sassert::Loop& it) const { return type("Loop")(it.header, it.blocks, it.parent); }
+  nb::object operator()(const sassert::Code& it) const {
+    return type("Code")((*this)(it.instructions), (*this)(it.blocks), (*this)(it.loops));
+  }
+  nb::object operator()(const sassert::Match& it) const {
+    const nb::dict captures;
+    for (const auto& [name, operand] : it.captures) captures[name.c_str()] = (*this)(operand);
+    return type("Match")(it.kernel, it.arch, (*this)(it.instructions), captures);
+  }
+  nb::object operator()(const sassert::Kernel& it) const {
+    return type("Kernel")("name"_a = it.name, "signature"_a = it.signature, "symbol"_a = it.symbol, "arch"_a = it.arch,
+                          "file"_a = it.file, "registers"_a = it.registers, "stack"_a = it.stack,
+                          "shared"_a = it.shared, "spills"_a = it.spills,
+                          "handle"_a = nb::cast(it, nb::rv_policy::copy));
+  }
+  nb::object operator()(const sassert::Result& it) const {
+    return type("Result")("status"_a = word(statuses, it.status), "line"_a = it.line, "statement"_a = it.statement,
+                          "kernel"_a = it.kernel, "arch"_a = it.arch, "message"_a = it.message);
+  }
+  nb::object operator()(const sassert::Report& it) const {
+    return type("Report")(word(statuses, it.status), it.text, (*this)(it.results));
+  }
+  nb::object operator()(const sassert::Launch& it) const { return type("Launch")(it.kernel, it.ranges, it.metrics); }
+  nb::object operator()(const sassert::Event& it) const {
+    return type("Event")("kind"_a = word(event_kinds, it.kind), "name"_a = it.name, "start_ns"_a = it.start_ns,
+                         "end_ns"_a = it.end_ns, "status"_a = it.status, "stream"_a = it.stream, "bytes"_a = it.bytes,
+                         "grid"_a = nb::tuple(nb::cast(it.grid)), "block"_a = nb::tuple(nb::cast(it.block)),
+                         "after_gap"_a = it.after_gap);
+  }
+
+ private:
+  nb::object type(const char* name) const { return results_.attr(name); }
+
+  nb::module_ results_ = nb::module_::import_("sassert._results");
+};
+
+// Other Python threads run while sassert works.
+template <class Work>
+nb::object converted(const Work& work) {
+  const auto result = [&] {
+    const nb::gil_scoped_release released;
+    return work();
+  }();
+  return Converter()(result);
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the macro's own
+  using sassert::Input;
+  using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+
+  const nb::exception<sassert::Error> error(module, "Error");
+  error.attr("__module__") = "sassert";
+  error.attr("__doc__") = "sassert cannot judge: the command's exit status 2. A check that fails is no Error.";
+
+  nb::class_<sassert::Source>(module, "Source")
+      .def(nb::init<std::filesystem::path>())
+      .def_static("from_bytes", [](const nb::bytes& bytes, std::string ptx) {
+        return sassert::Source::from_bytes({bytes.c_str(), bytes.size()}, std::move(ptx));
+      });
+
+  nb::class_<sassert::Kernel>(module, "Kernel").def("code", [](const sassert::Kernel& kernel) {
+    return converted([&] { return kernel.code(); });
+  });
+
+  nb::class_<Input>(module, "Input")
+      .def_static(
+          "open",
+          [](std::vector<sassert::Source> sources, std::vector<std::string> arch, std::vector<std::string> flags) {
+            return Input(std::move(sources), {std::move(arch), std::move(flags)});
+          },
+          Unlocked())
+      .def("select", &Input::select, Unlocked())
+      .def("kernels", [](const Input& input) { return converted([&] { return input.kernels(); }); })
+      .def("find",
+           [](const Input& input, std::string_view text) { return converted([&] { return input.find(text); }); })
+      .def("check",
+           [](const Input& input, std::string_view text, bool static_only, bool explain) {
+             return converted([&] { return input.check(text, {static_only, explain}); });
+           })
+      .def("check_file",
+           [](const Input& input, const std::filesystem::path& path, bool static_only, bool explain) {
+             return converted([&] { return input.check_file(path, {static_only, explain}); });
+           })
+      .def("launches",
+           [](const Input& input, std::string_view range) { return converted([&] { return input.launches(range); }); })
+      .def("events",
+           [](const Input& input, std::string_view range) { return converted([&] { return input.events(range); }); });
+}

@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+import copy
+import os
+import shlex
+import unittest
+from collections.abc import Iterable
+
+from sassert import _core
+from sassert._results import Event, Kernel, Launch, Match, Report
+from sassert._sources import kernel_meant_by, sources_of
+
+
+class Input:
+    """Code and recordings: paths, bytes, and Triton's and CuPy's kernels. Raises Error when sassert cannot judge."""
+
+    def __init__(
+        self, *sources: object, arch: int | str | Iterable[int | str] = (), nvcc_flags: str | Iterable[str] = ()
+    ) -> None:
+        architectures = [str(one) for one in ([arch] if isinstance(arch, int | str) else arch)]
+        flags = shlex.split(nvcc_flags) if isinstance(nvcc_flags, str) else list(nvcc_flags)
+        self._opened = _core.Input.open(sources_of(sources), architectures, flags)
+        if len(sources) == 1 and (name := kernel_meant_by(sources[0])):
+            self._opened = self._opened.select(name)
+
+    def select(self, glob: str) -> Input:
+        """Only the kernels that the glob names, as with -k."""
+        narrowed = copy.copy(self)
+        narrowed._opened = self._opened.select(glob)
+        return narrowed
+
+    def kernels(self) -> list[Kernel]:
+        return self._opened.kernels()
+
+    def find(self, pattern: str) -> list[Match]:
+        """A match from each instruction that starts one. A kernel that has none certainly has none."""
+        return self._opened.find(pattern)
+
+    def check(self, text: str, *, static_only: bool = False, explain: bool = False) -> Report:
+        return self._opened.check(text, static_only, explain)
+
+    def check_file(self, path: str | os.PathLike[str], *, static_only: bool = False, explain: bool = False) -> Report:
+        return self._opened.check_file(path, static_only, explain)
+
+    def launches(self, range: str = "*") -> list[Launch]:
+        """From the profiles, in an NVTX range such as "half@packed"."""
+        return self._opened.launches(range)
+
+    def events(self, range: str = "*") -> list[Event]:
+        """From the traces, in an NVTX range."""
+        return self._opened.events(range)
+
+
+def assert_passes(code: object, check: str | os.PathLike[str]) -> None:
+    """Fails with sassert's message, or skips the test if the check is skipped. `check` is its text, or a Path."""
+    __tracebackhide__ = True
+    opened = code if isinstance(code, Input) else Input(code)
+    is_file = not isinstance(check, str) or (check.endswith(".check") and "\n" not in check)
+    report = opened.check_file(check) if is_file else opened.check(str(check))
+    if report.status == "skipped":
+        raise unittest.SkipTest(report.text.rstrip())
+    if report.status == "failed":
+        raise AssertionError("\n" + report.text.rstrip())

@@ -1,0 +1,138 @@
+"""What sassert answers with: plain dataclasses, so `pandas.DataFrame` takes a list of any of them."""
+
+from __future__ import annotations
+
+from dataclasses import InitVar, dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from sassert import _core
+
+
+@dataclass(frozen=True)
+class Operand:
+    kind: Literal["reg", "integer", "real", "constant", "address", "other"]
+    role: Literal["read", "written", "unknown"]
+    registers: list[str]
+    value: int
+    real: float
+    bank: int
+    symbol: str
+    suffix: str
+    negated: bool
+    absolute: bool
+
+
+@dataclass(frozen=True)
+class Instruction:
+    offset: int
+    text: str
+    guard: str
+    opcode: str
+    modifiers: list[str]
+    operands: list[Operand]
+    operation: str
+    source: str
+    callee: str
+
+
+@dataclass(frozen=True)
+class Block:
+    """All numbers here and in Loop are positions in Code's lists."""
+
+    begin: int
+    end: int
+    successors: list[int]
+
+
+@dataclass(frozen=True)
+class Loop:
+    header: int
+    blocks: list[int]
+    parent: int | None
+
+
+@dataclass(frozen=True)
+class Code:
+    instructions: list[Instruction]
+    blocks: list[Block]
+    loops: list[Loop]
+
+
+@dataclass
+class Kernel:
+    """One kernel's code for one architecture. A figure is None where the input does not give it."""
+
+    name: str
+    signature: str
+    symbol: str
+    arch: str
+    file: str
+    registers: int | None
+    stack: int | None
+    shared: int | None
+    spills: int | None
+    handle: InitVar[_core.Kernel]
+
+    def __post_init__(self, handle: _core.Kernel) -> None:
+        self._handle = handle
+
+    def code(self) -> Code:
+        """Decodes it. Keep the result rather than call this again."""
+        return self._handle.code()
+
+
+@dataclass(frozen=True)
+class Match:
+    kernel: str
+    arch: str
+    instructions: list[Instruction]
+    captures: dict[str, Operand]
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one statement came to, for one kernel on one architecture."""
+
+    status: Literal["passed", "failed", "skipped"]
+    line: int
+    statement: str
+    kernel: str
+    arch: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """True only if the check passed. `text` is what `sassert check` prints."""
+
+    status: Literal["passed", "failed", "skipped"]
+    text: str
+    results: list[Result]
+
+    def __bool__(self) -> bool:
+        return self.status == "passed"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Launch:
+    kernel: str
+    ranges: list[str]
+    metrics: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Literal["call", "kernel", "copy", "memset", "unseen"]
+    name: str
+    start_ns: int
+    end_ns: int | None
+    status: int
+    stream: int | None
+    bytes: int | None
+    grid: tuple[int, int, int]
+    block: tuple[int, int, int]
+    after_gap: bool

@@ -19,6 +19,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # These need no CUDA tools: they work on listing text and on bytes that they make.
 file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER unit_sources EXCLUDE REGEX "/api/[^/]*$")
 # libFuzzer's entry is here only so that it is compiled and linted.
 add_executable(unit_tests ${unit_sources} fuzz/entry.cpp fuzz/targets.cpp)
 target_compile_definitions(unit_tests PRIVATE SASSERT_FUZZ_TARGET=check)
@@ -34,6 +35,23 @@ endif()
 add_test(NAME unit.occupancy COMMAND unit_tests --gtest_filter=OccupancyOracle.*)
 set_tests_properties(unit.occupancy PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 
+# The public API as its users compile it: in C++17, and each header on its own.
+file(GLOB public_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*/*.hpp)
+add_executable(api_tests api/api_test.cpp)
+foreach(header IN LISTS public_headers)
+  file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(api_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
+endforeach()
+target_compile_definitions(api_tests PRIVATE SASSERT_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_options(api_tests PRIVATE -O0)
+target_link_libraries(api_tests PRIVATE sassert::sassert GTest::gmock_main)
+set_target_properties(api_tests PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME unit.api COMMAND api_tests --gtest_brief=1)
+
+add_test(NAME modules COMMAND Python3::Interpreter -m pytest -q tests/test_modules.py
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 # These run the program on what nvcc compiles. A file in which any test was skipped shows as skipped.
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(path IN LISTS cli_tests)
@@ -44,6 +62,19 @@ foreach(path IN LISTS cli_tests)
     ENVIRONMENT "SASSERT=$<TARGET_FILE:sassert>;SASSERT_SANITIZED=${SASSERT_SANITIZED}"
     SKIP_RETURN_CODE 77)
 endforeach()
+
+if(SASSERT_SANITIZED)
+  # A user's program could not load a sanitized library.
+  set_tests_properties(cli.cmake cli.manual cli.wheel PROPERTIES DISABLED ON)
+else()
+  add_test(NAME packages COMMAND Python3::Interpreter cli/install_packages.py
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(packages PROPERTIES
+    ENVIRONMENT "SASSERT=$<TARGET_FILE:sassert>;PYTHONPATH=${PROJECT_SOURCE_DIR}" FIXTURES_SETUP packages)
+  set_tests_properties(cli.cmake cli.manual cli.wheel PROPERTIES FIXTURES_REQUIRED packages)
+endif()
+# The longest goes first, or it would end alone.
+set_tests_properties(cli.forms PROPERTIES COST 1000)
 
 if(TARGET sassert_tracer)
   add_library(cupti_stand_in MODULE stand_in/cupti.cpp)

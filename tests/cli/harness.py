@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
+import zlib
 from pathlib import Path
 
 from conformance.text import shown_functions
@@ -15,7 +17,10 @@ SASSERT = Path(os.environ.get("SASSERT", ROOT / "build/bin/sassert"))
 TOOLKITS = ROOT / "build/toolkits"
 # Sources and what they compile to, named by their contents, so that runs can share them.
 STORE = ROOT / "build/test-store"
+# Where install_packages.py puts the packages of this build.
+INSTALLED = Path(tempfile.gettempdir()) / f"sassert-installed-{os.getuid()}-{zlib.crc32(bytes(SASSERT))}"
 SANITIZED = os.environ.get("SASSERT_SANITIZED") == "ON"
+OUR_SETTINGS = ("SASSERT", "PYTHON", "PYTEST")
 ARCHITECTURES = [70, 75, 80, 86, 89, 90, 100, 120]
 
 
@@ -88,6 +93,30 @@ class Workshop:
 
     def shown_functions(self, *arguments):
         return shown_functions(self.kernels("show", *arguments))
+
+
+class User:
+    """Someone in a folder of their own, with an installed sassert and nvcc on PATH and none of our settings."""
+
+    def __init__(self, folder, shop, prefix):
+        self.folder = folder
+        # The wheel brings its own nvdisasm.
+        tools = [tool("nvcc")] if (prefix / "pyvenv.cfg").exists() else [tool("nvcc"), tool("nvdisasm")]
+        path = [prefix / "bin", *(program.parent for program in tools), os.environ["PATH"]]
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith(OUR_SETTINGS)} | {
+            "PATH": os.pathsep.join(map(str, path)),
+            "SASSERT_CACHE_DIR": shop.environment["SASSERT_CACHE_DIR"],
+            "TRITON_CACHE_DIR": str(shop.folder / "triton"),
+            "XDG_DATA_HOME": str(folder / "data"),
+        }
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def run(self, *command):
+        options = {"cwd": self.folder, "env": self.environment, "stdin": subprocess.DEVNULL, "timeout": 600}
+        return subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
 
 
 def dom_of(shop, page):

@@ -6,7 +6,8 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
-from harness import SASSERT, assert_exit, tool
+import pytest
+from harness import ROOT, SASSERT, assert_exit, tool
 
 SOURCE = """
 template <class T> __global__ void twice(T* x, int n) {
@@ -111,3 +112,33 @@ def test_parallel_runs_and_an_unusable_cache_agree(shop, tmp_path):
     assert {(r.returncode, r.stdout, r.stderr) for r in results} == {
         (0, shop.run("show", "--no-cache", fatbin).stdout, "")
     }
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        (["p"], ["ptx", "peak", "profile"]),
+        (["check", "a.check", "--sta"], ["--static-only"]),
+        (["lint", "--min-severity", ""], ["note", "warning", "error"]),
+        (["check", "--format", "=", "j"], ["json", "junit"]),
+        (["completion", "z"], ["zsh"]),
+        (["check", "a.ch"], []),
+        (["check", "-o", ""], []),
+        (["check", "a.check", "--", "./app", "--st"], []),
+    ],
+)
+def test_completion_in_bash(shop, typed, offered):
+    script = """source <("$0" completion bash); COMP_WORDS=("$0" "$@"); COMP_CWORD=$#
+        _sassert "$0"; echo "${COMPREPLY[@]}" """
+    assert shop.run(*typed, under=["bash", "-c", script]).stdout.split() == offered
+
+
+def test_may_skip(shop):
+    binary = shop.compile(ROOT / "examples/half-square/square.cu")
+    assert_exit(shop.check('skip "not yet"', binary), 0)
+    assert_exit(shop.check('skip "not yet"', binary, "--may-skip"), 77, "not yet")
+    without_gpu = {"environment": {"CUDA_VISIBLE_DEVICES": ""}}
+    for statement, status in [("spills == 0", 77), ("spills == 1", 1), ("no SLT", 2)]:
+        text = f'kernel "square_packed" {{ {statement} }}\ntrace "*" {{ no cudaFree }}'
+        result = shop.check(text, binary, "--may-skip", "--", "/bin/true", **without_gpu)
+        assert_exit(result, status, "" if status == 2 else "there is no GPU")

@@ -16,6 +16,22 @@ def test_passes_on_every_architecture(shop, stem):
     assert_exit(run_example(shop, stem), 0, NAMED)
 
 
+@pytest.mark.parametrize(
+    ("stem", "flag", "words"),
+    [
+        ("cccl/atomic", "-DSYSTEM_SCOPE", "that is atomic.generic.add.b32.system"),
+        ("cccl/block_load", "-DDIRECT", "that is load.global.b32"),
+        ("dispatch/dispatch", "-DNOT_FINAL", "`no call` fails in areas<Square>"),
+    ],
+)
+def test_a_case_study_fails_when_its_code_is_spoilt(shop, stem, flag, words):
+    """test_cmake.py has them pass."""
+    stem = ROOT / "examples" / stem
+    assert_exit(
+        shop.run("check", stem.with_suffix(".check"), shop.compile(stem.with_suffix(".cu"), 90, flag)), 1, words
+    )
+
+
 def test_square_fails_when_unpacked(shop):
     result = run_example(shop, "half-square/square", "--nvcc-flags=-DUNPACKED")
     assert_exit(result, 1, f"no match in square_packed ({NAMED},", "that is load.global.b16.readonly")

@@ -1,0 +1,28 @@
+# The examples, and the corners of sassert_add_test and the matchers, as a user's project. cli/test_cmake.py runs it.
+cmake_minimum_required(VERSION 3.22)
+set(CMAKE_CUDA_ARCHITECTURES 80 90 CACHE STRING "")
+project(consumer LANGUAGES CXX CUDA)
+
+find_package(sassert 0.1 REQUIRED)
+find_package(GTest REQUIRED)
+add_subdirectory(../../examples examples)
+
+add_library(library SHARED library.cu)
+set_target_properties(library PROPERTIES CUDA_ARCHITECTURES "75-virtual;80;90a-real")
+add_executable(kernels_test kernels_test.cu)
+set_target_properties(kernels_test PROPERTIES CUDA_ARCHITECTURES 90)
+target_link_libraries(kernels_test PRIVATE library sassert::sassert GTest::gmock_main)
+
+file(WRITE "${CMAKE_BINARY_DIR}/with space.check" "if sm >= 90 { expect store } else { skip \"too old\" }")
+sassert_add_test(NAME skipping TARGET library CHECK "${CMAKE_BINARY_DIR}/with space.check" KERNELS "in_*(int*)")
+file(WRITE ${CMAKE_BINARY_DIR}/wrong.check "expect load.global")
+sassert_add_test(NAME wrong TARGET library CHECK ${CMAKE_BINARY_DIR}/wrong.check ARCHITECTURES 80 120)
+sassert_add_test(NAME unrecorded TARGET square CHECK ../../examples/half-square/square.check ARCHITECTURES 90)
+
+# Its kernels are linked in, so its own CUDA_ARCHITECTURES say nothing.
+add_library(archive STATIC library.cu)
+set_target_properties(archive PROPERTIES CUDA_ARCHITECTURES 75)
+file(WRITE ${CMAKE_BINARY_DIR}/host.cpp "void in_library(int*); int main() { in_library(nullptr); }")
+add_executable(host ${CMAKE_BINARY_DIR}/host.cpp)
+target_link_libraries(host PRIVATE archive)
+sassert_add_test(NAME linked TARGET host LINT)

@@ -1,0 +1,1 @@
+__attribute__((visibility("default"))) __global__ void in_library(int* p) { *p = 111; }

@@ -72,4 +72,5 @@ def cupy_sources(kernel: object) -> list[Source]:
         entries = [path.read_bytes() for path in Path(cache).glob("*.cubin")]
     if len(entries) != 1 or ELF_MAGIC not in entries[0]:
         raise Error("CuPy did not make one cubin of the kernel, as when its CUDA is older than the GPU")
-    return [Source.from_bytes(entries[0][entries[0].index(ELF_MAGIC) :], "")]
+    # CuPy drops the last byte of NVRTC's cubin, a zero, as if it ended a string.
+    return [Source.from_bytes(entries[0][entries[0].index(ELF_MAGIC) :] + b"\0", "")]

@@ -7,7 +7,7 @@ std::string verdict_on(const std::string& check, const Function& function) {
   return verdict_of(findings_of(check, function));
 }
 
-Function kernel_with(Resources resources, const std::string& code = "NOP") {
+Function kernel_with(const Resources& resources, const std::string& code = "NOP") {
   Function function = scheduled(code);
   function.info.resources = resources;
   return function;

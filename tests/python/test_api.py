@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas
 import pytest
+import triton
 
 import sassert
 
@@ -17,8 +18,7 @@ RECORDINGS = [HALF / "square.profile.json", HALF / "square.trace.json"]
 
 
 def command(*arguments):
-    program = Path(sys.executable).with_name("sassert")
-    return subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+    return subprocess.run([sys.executable, "-m", "sassert", *map(str, arguments)], capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -102,4 +102,4 @@ def test_triton_kernels(monkeypatch):
     with pytest.raises(AssertionError, match="`spills == 0` fails in matmul"):
         sassert.assert_passes(compiled_for(90, tile=256), CHECK)
     with pytest.raises(sassert.Error, match="launch it first"):
-        sassert.Input(matmul)
+        sassert.Input(triton.jit(matmul.fn))

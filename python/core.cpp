@@ -44,32 +44,42 @@ class Converter {
   nb::object operator()(const sassert::Instruction& it) const {
     return type("Instruction")("offset"_a = it.offset, "text"_a = it.text, "guard"_a = it.guard, "opcode"_a = it.opcode,
                                "modifiers"_a = it.modifiers, "operands"_a = (*this)(it.operands),
-                               "operation"_a = it.operation, "source"_a = it.source, "callee"_a = it.callee);
+                               "operation"_a = it.operation, "source"_a = it.source, "function"_a = it.function);
   }
-  nb::object operator()(const sassert::Block& it) const { return type("Block")(it.begin, it.end, it.successors); }
-  nb::object operator()(const sassert::Loop& it) const { return type("Loop")(it.header, it.blocks, it.parent); }
+  nb::object operator()(const sassert::Block& it) const {
+    return type("Block")("begin"_a = it.begin, "end"_a = it.end, "successors"_a = it.successors);
+  }
+  nb::object operator()(const sassert::Loop& it) const {
+    return type("Loop")("header"_a = it.header, "blocks"_a = it.blocks, "parent"_a = it.parent);
+  }
   nb::object operator()(const sassert::Code& it) const {
-    return type("Code")((*this)(it.instructions), (*this)(it.blocks), (*this)(it.loops));
+    return type("Code")("instructions"_a = (*this)(it.instructions), "blocks"_a = (*this)(it.blocks),
+                        "loops"_a = (*this)(it.loops));
   }
   nb::object operator()(const sassert::Match& it) const {
     const nb::dict captures;
     for (const auto& [name, operand] : it.captures) captures[name.c_str()] = (*this)(operand);
-    return type("Match")(it.kernel, it.arch, (*this)(it.instructions), captures);
+    return type("Match")("kernel"_a = it.kernel, "symbol"_a = it.symbol, "arch"_a = it.arch,
+                         "instructions"_a = (*this)(it.instructions), "captures"_a = captures);
   }
   nb::object operator()(const sassert::Kernel& it) const {
-    return type("Kernel")("name"_a = it.name, "signature"_a = it.signature, "symbol"_a = it.symbol, "arch"_a = it.arch,
-                          "file"_a = it.file, "registers"_a = it.registers, "stack"_a = it.stack,
-                          "shared"_a = it.shared, "spills"_a = it.spills,
-                          "handle"_a = nb::cast(it, nb::rv_policy::copy));
+    nb::object kernel = type("Kernel")("name"_a = it.name, "signature"_a = it.signature, "symbol"_a = it.symbol,
+                                       "arch"_a = it.arch, "file"_a = it.file, "registers"_a = it.registers,
+                                       "stack"_a = it.stack, "shared"_a = it.shared, "spills"_a = it.spills);
+    nb::setattr(kernel, "_handle", nb::cast(it, nb::rv_policy::copy));
+    return kernel;
   }
   nb::object operator()(const sassert::Result& it) const {
     return type("Result")("status"_a = word(statuses, it.status), "line"_a = it.line, "statement"_a = it.statement,
-                          "kernel"_a = it.kernel, "arch"_a = it.arch, "message"_a = it.message);
+                          "kernel"_a = it.kernel, "symbol"_a = it.symbol, "arch"_a = it.arch, "message"_a = it.message);
   }
   nb::object operator()(const sassert::Report& it) const {
-    return type("Report")(word(statuses, it.status), it.text, (*this)(it.results));
+    return type("Report")("status"_a = word(statuses, it.status), "text"_a = it.text,
+                          "results"_a = (*this)(it.results));
   }
-  nb::object operator()(const sassert::Launch& it) const { return type("Launch")(it.kernel, it.ranges, it.metrics); }
+  nb::object operator()(const sassert::Launch& it) const {
+    return type("Launch")("kernel"_a = it.kernel, "ranges"_a = it.ranges, "metrics"_a = it.metrics);
+  }
   nb::object operator()(const sassert::Event& it) const {
     return type("Event")("kind"_a = word(event_kinds, it.kind), "name"_a = it.name, "start_ns"_a = it.start_ns,
                          "end_ns"_a = it.end_ns, "status"_a = it.status, "stream"_a = it.stream, "bytes"_a = it.bytes,

@@ -43,7 +43,7 @@ struct Instruction {
   std::vector<Operand> operands;
   std::string operation;  // the portable name, such as "load.global.b128"; empty if it has none
   std::string source;     // "scale.cu:14"; empty without -lineinfo
-  std::string callee;     // set if it is in a separately compiled function, from whose start `offset` then counts
+  std::string function;   // set if it is in a separately compiled callee, from whose start `offset` then counts
 };
 
 // Instructions that run one after another. All numbers here and in Loop are positions in Code's vectors.
@@ -68,6 +68,7 @@ struct Code {
 
 struct Match {
   std::string kernel;
+  std::string symbol;
   std::string arch;
   std::vector<Instruction> instructions;    // one for each line of the pattern
   std::map<std::string, Operand> captures;  // "x" for $x

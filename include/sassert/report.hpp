@@ -14,7 +14,8 @@ struct Result {
   Status status = Status::failed;
   int line = 0;
   std::string statement;
-  std::string kernel;  // this and `arch` are empty unless it is about a kernel
+  std::string kernel;  // this, `symbol` and `arch` are empty unless it is about a kernel
+  std::string symbol;
   std::string arch;
   std::string message;
 };

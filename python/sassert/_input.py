@@ -2,7 +2,9 @@ from __future__ import annotations
 
 import copy
 import os
+import re
 import shlex
+import sys
 import unittest
 from collections.abc import Iterable
 
@@ -10,15 +12,15 @@ from sassert import _core
 from sassert._results import Event, Kernel, Launch, Match, Report
 from sassert._sources import kernel_meant_by, sources_of
 
+Architectures = int | str | Iterable[int | str] | None
+
 
 class Input:
     """Code and recordings: paths, bytes, and Triton's and CuPy's kernels. Raises Error when sassert cannot judge."""
 
-    def __init__(
-        self, *sources: object, arch: int | str | Iterable[int | str] = (), nvcc_flags: str | Iterable[str] = ()
-    ) -> None:
-        architectures = [str(one) for one in ([arch] if isinstance(arch, int | str) else arch)]
-        flags = shlex.split(nvcc_flags) if isinstance(nvcc_flags, str) else list(nvcc_flags)
+    def __init__(self, *sources: object, arch: Architectures = None, nvcc_flags: str | Iterable[object] = ()) -> None:
+        architectures = [str(one) for one in ([arch] if isinstance(arch, int | str) else arch or ())]
+        flags = shlex.split(nvcc_flags) if isinstance(nvcc_flags, str) else [str(flag) for flag in nvcc_flags]
         self._opened = _core.Input.open(sources_of(sources), architectures, flags)
         if len(sources) == 1 and (name := kernel_meant_by(sources[0])):
             self._opened = self._opened.select(name)
@@ -51,13 +53,18 @@ class Input:
         return self._opened.events(range)
 
 
-def assert_passes(code: object, check: str | os.PathLike[str]) -> None:
+def assert_passes(code: object, check: str | os.PathLike[str], *, arch: Architectures = None) -> None:
     """Fails with sassert's message, or skips the test if the check is skipped. `check` is its text, or a Path."""
     __tracebackhide__ = True
-    opened = code if isinstance(code, Input) else Input(code)
-    is_file = not isinstance(check, str) or (check.endswith(".check") and "\n" not in check)
-    report = opened.check_file(check) if is_file else opened.check(str(check))
+    if isinstance(code, Input) and arch is not None:
+        raise TypeError("give arch where the Input is made")
+    opened = code if isinstance(code, Input) else Input(code, arch=arch)
+    # No check is a single word that ends so.
+    is_text = isinstance(check, str) and not re.fullmatch(r"\S+\.check", check)
+    report = opened.check(str(check)) if is_text else opened.check_file(check)
     if report.status == "skipped":
+        if "PYTEST_CURRENT_TEST" in os.environ and "pytest" in sys.modules:
+            sys.modules["pytest"].skip(report.text.rstrip())  # it names the test's own line
         raise unittest.SkipTest(report.text.rstrip())
     if report.status == "failed":
         raise AssertionError("\n" + report.text.rstrip())

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import glob
-import os
-import shlex
+import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +23,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "sassert_inputs", "What .check files are checked against, in place of the code beside them", type="args"
     )
     parser.addini("sassert_arch", "The architectures to check; each gets a test of its own", type="args")
-    parser.addini("sassert_args", "More flags for `sassert check`")
+    parser.addini("sassert_args", "More flags for `sassert check`", type="args")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -32,15 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CheckFile | None:
-    if file_path.suffix != ".check":
-        return None
-    # One with no input is for `assert_passes`, if a test beside it names it. If none does, it fails.
-    has_input = parent.config.getini("sassert_inputs") or beside(file_path, CODE_SUFFIXES + RECORDING_SUFFIXES)
-    if not has_input and any(
-        os.fsencode(file_path.name) in test.read_bytes() for test in file_path.parent.glob("*.py")
-    ):
-        return None
-    return CheckFile.from_parent(parent, path=file_path)
+    return CheckFile.from_parent(parent, path=file_path) if file_path.suffix == ".check" else None
 
 
 def beside(check: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -49,7 +40,7 @@ def beside(check: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 class CheckFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        listed = [name for entry in self.config.getini("sassert_arch") for name in entry.split(",") if name]
+        listed = [name for entry in self.config.getini("sassert_arch") for name in str(entry).split(",") if name]
         for arch in dict.fromkeys(name.removeprefix("sm_") for name in listed) or [""]:
             test = CheckTest.from_parent(self, name=f"sm_{arch}" if arch else "check")
             test.arch_flags = ["--arch", arch] if arch else []
@@ -64,13 +55,17 @@ class CheckTest(pytest.Item):
         code = self.configured_inputs() or beside(self.path, CODE_SUFFIXES)[:1]
         inputs = [self.shown(path) for path in code + beside(self.path, RECORDING_SUFFIXES)]
         if not inputs:
+            quoted = re.compile(f"[\"'/]{re.escape(self.path.name)}[\"']")
+            for test in sorted(self.path.parent.glob("*.py")):
+                if quoted.search(test.read_text(errors="replace")):
+                    self.skip(f"{self.path.name} has no input, and is left to {test.name}")
             source = self.path.with_suffix(".cu").name
             advice = f"put {source} beside it, or set sassert_inputs in pytest's configuration"
             pytest.fail(f"{self.path.name} has no input; {advice}", pytrace=False)
         return inputs
 
     def configured_inputs(self) -> list[Path]:
-        root = self.config.inipath.parent if self.config.inipath else self.config.rootpath
+        root = self.config.rootpath
         inputs = []
         for pattern in self.config.getini("sassert_inputs"):
             # A pattern that matches nothing is passed on, so that sassert says it is not there.
@@ -79,16 +74,16 @@ class CheckTest(pytest.Item):
         return inputs
 
     def shown(self, path: Path) -> str:
-        """As the user would have typed it, so that messages read the same."""
-        here = self.config.invocation_params.dir
+        """As the user would have typed it in the root folder, so that messages read the same."""
+        here = self.config.rootpath
         typed = str(path.relative_to(here) if path.is_relative_to(here) else path)
         return "./" + typed if typed.startswith("-") else typed
 
     def runtest(self) -> None:
-        flags = ["--may-skip", *self.arch_flags, *shlex.split(self.config.getini("sassert_args"))]
+        flags = ["--may-skip", *self.arch_flags, *map(str, self.config.getini("sassert_args"))]
         result = subprocess.run(
             [PROGRAM, "check", self.shown(self.path), *self.inputs(), *flags],
-            cwd=self.config.invocation_params.dir,
+            cwd=self.config.rootpath,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -96,10 +91,13 @@ class CheckTest(pytest.Item):
             errors="replace",
         )
         if result.returncode == SKIPPED:
-            raise pytest.skip.Exception(result.stdout.rstrip(), _use_item_location=True)
+            self.skip(result.stdout.rstrip())
         if result.returncode != 0:
             pytest.fail(result.stdout.rstrip() or f"sassert ended with status {result.returncode}", pytrace=False)
         self.add_report_section("call", "sassert", result.stdout)
+
+    def skip(self, reason: str) -> None:
+        raise pytest.skip.Exception(reason, _use_item_location=True)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.path.name} {self.name}"

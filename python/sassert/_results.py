@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from sassert import _core
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Operand:
     kind: Literal["reg", "integer", "real", "constant", "address", "other"]
     role: Literal["read", "written", "unknown"]
@@ -23,7 +23,7 @@ class Operand:
     absolute: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Instruction:
     offset: int
     text: str
@@ -33,10 +33,10 @@ class Instruction:
     operands: list[Operand]
     operation: str
     source: str
-    callee: str
+    function: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Block:
     """All numbers here and in Loop are positions in Code's lists."""
 
@@ -45,21 +45,21 @@ class Block:
     successors: list[int]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Loop:
     header: int
     blocks: list[int]
     parent: int | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Code:
     instructions: list[Instruction]
     blocks: list[Block]
     loops: list[Loop]
 
 
-@dataclass
+@dataclass(kw_only=True, unsafe_hash=True)
 class Kernel:
     """One kernel's code for one architecture. A figure is None where the input does not give it."""
 
@@ -72,25 +72,24 @@ class Kernel:
     stack: int | None
     shared: int | None
     spills: int | None
-    handle: InitVar[_core.Kernel]
-
-    def __post_init__(self, handle: _core.Kernel) -> None:
-        self._handle = handle
+    if TYPE_CHECKING:
+        _handle: _core.Kernel  # no field, so that the fields stay plain data
 
     def code(self) -> Code:
         """Decodes it. Keep the result rather than call this again."""
         return self._handle.code()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Match:
     kernel: str
+    symbol: str
     arch: str
     instructions: list[Instruction]
     captures: dict[str, Operand]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """What one statement came to, for one kernel on one architecture."""
 
@@ -98,17 +97,21 @@ class Result:
     line: int
     statement: str
     kernel: str
+    symbol: str
     arch: str
     message: str
 
+    def __bool__(self) -> bool:
+        return self.status == "passed"
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """True only if the check passed. `text` is what `sassert check` prints."""
 
     status: Literal["passed", "failed", "skipped"]
     text: str
-    results: list[Result]
+    results: list[Result] = field(repr=False)
 
     def __bool__(self) -> bool:
         return self.status == "passed"
@@ -117,14 +120,14 @@ class Report:
         return self.text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Launch:
     kernel: str
     ranges: list[str]
     metrics: dict[str, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Event:
     kind: Literal["call", "kernel", "copy", "memset", "unseen"]
     name: str

@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ def sources_of(source: object) -> list[Source]:
         return [Source(source)]
     if isinstance(source, bytes | bytearray | memoryview):
         return [Source.from_bytes(bytes(source), "")]
-    if isinstance(source, list | tuple):
+    if isinstance(source, list | tuple | set | Iterator):
         return [one for member in source for one in sources_of(member)]
     if comes_from("triton", source):
         return triton_sources(source)

@@ -20,17 +20,27 @@ v1::Report public_report(const std::vector<Finding>& findings, bool explain) {
                               .line = finding.span.line,
                               .statement = printable(finding.statement),
                               .kernel = finding.function ? printable(finding.function->name.qualified) : "",
+                              .symbol = finding.function ? printable(finding.function->name.symbol) : "",
                               .arch = finding.function ? arch_of(*finding.function) : "",
                               .message = std::string(trim(message_of(finding)))});
   }
   return report;
 }
 
+// Throws if compiling them again would judge other code than was opened.
+bool has_sources(const InputRequest& request) {
+  for (const auto& [path, opened] : request.in_memory) {
+    if (is_source(path) && FileContents(path).view() != opened)
+      throw Error(fmt::format("{} is no longer what it was when it was opened; open it again", path));
+  }
+  return std::ranges::any_of(request.paths, is_source);
+}
+
 v1::Report check_selection(const Spec& spec, const v1::detail::Selection& selection, const v1::CheckOptions& options) {
   return selection.use([&](OpenInputs& opened) {
     // `architectures` says what sources are compiled for, which was not known when they were opened.
     std::optional<Inputs> retargeted;
-    if (InputRequest request = opened.request; request.architectures.empty() && !spec.architecture_lists.empty()) {
+    if (InputRequest request = opened.request; !spec.architecture_lists.empty() && has_sources(request)) {
       request.default_targets = architectures_listed(spec);
       retargeted.emplace(std::move(request), opened.workspace);
     }
@@ -43,6 +53,8 @@ v1::Report check_selection(const Spec& spec, const v1::detail::Selection& select
 }  // namespace
 
 v1::Report v1::Input::check(std::string_view text, const CheckOptions& options) const {
+  if (text.ends_with(".check") && std::ranges::none_of(text, is_blank))
+    throw Error(fmt::format("'{}' is a file's name, not a check; use check_file or PassesFile", printable(text)));
   return check_selection(as_public([&] { return parse_spec(text, "<check>"); }), *selection_, options);
 }
 

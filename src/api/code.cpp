@@ -47,7 +47,7 @@ v1::Instruction public_instruction(const Subject& subject, InstructionId id) {
                          .opcode = instruction.opcode,
                          .operation = to_string(subject.operation(id)),
                          .source = printable(site.where),
-                         .callee = callee != nullptr ? printable(callee->name) : ""};
+                         .function = callee != nullptr ? printable(callee->name) : ""};
   if (instruction.is_guarded())
     result.guard = (instruction.guard->inverted ? "!" : "") + to_string(instruction.guard->predicate);
   for (const std::string_view modifier : instruction.modifiers.all()) result.modifiers.emplace_back(modifier);
@@ -105,7 +105,8 @@ std::vector<v1::Match> public_matches(const Pattern& pattern, const Function& fu
   }
   std::vector<v1::Match> matches;
   for (const Match& match : outcome.matches) {
-    v1::Match& result = matches.emplace_back(printable(function.info.name.qualified), arch_of(function.info));
+    v1::Match& result = matches.emplace_back(printable(function.info.name.qualified),
+                                             printable(function.info.name.symbol), arch_of(function.info));
     for (const InstructionId id : match) result.instructions.push_back(public_instruction(subject, id));
     for (const Fit::Mention& mention : captures_of(pattern, subject, match))
       result.captures[pattern.variables[mention.variable].name.substr(1)] = public_capture(subject, mention);

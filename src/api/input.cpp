@@ -33,6 +33,25 @@ std::string glob_for_stub(const std::string& symbol) {
   return "::" + signature;
 }
 
+// Each source file may have a static kernel of the name, and a pointer does not say whose it is.
+void require_equal_copies(Input& input, const std::vector<FunctionId>& copies) {
+  std::vector<std::string> texts(copies.size());
+  std::map<Architecture, size_t> first;
+  for (size_t i = 0; i < copies.size(); ++i) first.try_emplace(input.functions()[copies[i]].architecture, i);
+  if (first.size() == copies.size()) return;
+  input.load(copies, {}, [&](size_t position, const Function& function) {
+    for (const Instruction& instruction : function.instructions) texts[position] += instruction.text + "\n";
+  });
+  for (size_t i = 0; i < copies.size(); ++i) {
+    const FunctionInfo& info = input.functions()[copies[i]];
+    if (texts[i] == texts[first.at(info.architecture)]) continue;
+    throw Error(
+        fmt::format("{} has several kernels called {}, and a pointer does not say which; rename one, or check "
+                    "all by name",
+                    info.origin, short_name(info.name, 100)));
+  }
+}
+
 }  // namespace
 
 v1::Input::Input(std::vector<Source> sources, const InputOptions& options) {
@@ -42,10 +61,7 @@ v1::Input::Input(std::vector<Source> sources, const InputOptions& options) {
     for (Source& source : sources)
       source.bytes_ ? add_bytes(*opened, std::move(*source.bytes_), std::move(source.ptx_))
                     : add_path(*opened, source.path_);
-    for (const std::string& list : options.arch) {
-      for (const std::string_view name : split(list, ','))
-        opened->request.architectures.push_back(require_architecture(trim(name)));
-    }
+    opened->request.architectures = require_architectures(options.arch);
     opened->request.nvcc_flags = options.nvcc_flags;
     if (opened->inputs.emplace(opened->request, opened->workspace).has_code()) opened->code();
   });
@@ -62,7 +78,8 @@ v1::Input v1::Input::at_address(const void* kernel, const InputOptions& options)
   const std::string glob = glob_for_stub(stub.symbol);
   // As a glob, a pointer's * could name another overload.
   whole.selection_->use([&](OpenInputs& opened) {
-    if (!select_by_name(opened.code().functions(), glob, Wildcards::none).empty()) return;
+    const std::vector<FunctionId> copies = select_by_name(opened.code().functions(), glob, Wildcards::none);
+    if (!copies.empty()) return require_equal_copies(opened.code(), copies);
     throw sassert::Error(fmt::format("{} has no machine code for {}; if it is a kernel, choose it by a glob",
                                      stub.file.string(), abridge(glob.substr(2), 200)));
   });

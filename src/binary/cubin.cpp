@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "binary/attributes.hpp"
+#include "isa/capacity.hpp"
 #include "support/text.hpp"
 
 namespace sassert {
@@ -161,7 +162,7 @@ class CubinReader {
 
   void read_shared_memory(const ElfFile::Section& section, FunctionInfo& function) const {
     // From sm_90 on, linking adds this to every kernel that has shared memory.
-    constexpr uint32_t reserve = 1024;
+    constexpr uint32_t reserve = system_shared_bytes;
     Resources& resources = function.resources;
     resources.shared = section.header.sh_size;
     if (function.architecture.sm >= 90 && !is_unlinked() && resources.shared >= reserve)

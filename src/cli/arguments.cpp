@@ -378,6 +378,10 @@ class CommandLine {
             ->required();
     add_kernel(app);
     add_architectures(app, "Only these architectures, such as 80,90a,sm_120; sources are compiled for each");
+    app.add_option("--no-arch-but", arguments_.only_architectures, "Exit 2 if there is machine code for any other")
+        ->type_name("LIST")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     app.add_option("--nvcc-flags", arguments_.nvcc_flags, "Flags for compiling sources")
         ->type_name("FLAGS")
         ->allow_extra_args(false);

@@ -55,6 +55,7 @@ struct Arguments {
   std::vector<std::string> inputs;
   std::vector<std::string> kernels;
   std::vector<std::string> architectures;
+  std::vector<std::string> only_architectures;
   std::vector<std::string> nvcc_flags;
   Format format = Format::text;
   std::string output;

@@ -26,15 +26,10 @@ Workspace::Options workspace_options(const Arguments& arguments) {
           .progress = show_progress};
 }
 
-std::vector<Architecture> architectures_of(const Arguments& arguments) {
-  std::vector<Architecture> architectures;
-  architectures.reserve(arguments.architectures.size());
-  for (const std::string& name : arguments.architectures) architectures.push_back(require_architecture(trim(name)));
-  return architectures;
-}
-
 InputRequest input_request(const Arguments& arguments) {
-  InputRequest request{.paths = arguments.inputs, .architectures = architectures_of(arguments)};
+  InputRequest request{.paths = arguments.inputs,
+                       .architectures = require_architectures(arguments.architectures),
+                       .no_others_than = require_architectures(arguments.only_architectures)};
   for (const std::string& flags : arguments.nvcc_flags)
     std::ranges::move(split_flags(flags), std::back_inserter(request.nvcc_flags));
   return request;
@@ -164,8 +159,8 @@ ExitStatus measure(const Arguments& arguments, Output& output) {
 ExitStatus cost(const Arguments& arguments, Output& output) {
   Workspace workspace(workspace_options(arguments));
   if (arguments.command == Command::peak) return report_peaks(arguments, workspace, output);
-  return (arguments.command == Command::ptx ? report_forms : report_bench)(arguments, architectures_of(arguments),
-                                                                           workspace, output);
+  return (arguments.command == Command::ptx ? report_forms : report_bench)(
+      arguments, require_architectures(arguments.architectures), workspace, output);
 }
 
 ExitStatus doctor(const Arguments& arguments, Output& output) {

@@ -57,7 +57,7 @@ ExitStatus run_explain(const Arguments& arguments, InputRequest inputs, Workspac
   const GpuModel& gpu = common.launch.gpu;
   const std::optional<uint32_t> loop =
       arguments.loop.empty() ? std::nullopt : std::optional(parse_offset(arguments.loop));
-  if (gpu.sm != 0) inputs.default_targets = {{.sm = gpu.sm}};
+  if (gpu.sm != 0 && inputs.architectures.empty()) inputs.default_targets = {{.sm = gpu.sm}};
   const Recordings recordings(inputs);
   recordings.refuse();
   Input input(inputs, workspace);

@@ -31,6 +31,15 @@ Architecture require_architecture(std::string_view text) {
   throw Error(fmt::format("'{}' is not an architecture; write it like 80, 90a or sm_120", text));
 }
 
+std::vector<Architecture> require_architectures(const std::vector<std::string>& lists) {
+  std::vector<Architecture> architectures;
+  for (const std::string& list : lists) {
+    if (list.empty()) require_architecture(list);
+    for (const std::string_view name : split(list, ',')) architectures.push_back(require_architecture(trim(name)));
+  }
+  return architectures;
+}
+
 std::string to_string(Architecture architecture) {
   return architecture.known() ? "sm_" + architecture.number() : "unknown architecture";
 }

@@ -31,6 +31,8 @@ struct Architecture {
 // Reads 90, 90a, sm_90a, compute_90 and 9.0.
 std::optional<Architecture> parse_architecture(std::string_view text);
 Architecture require_architecture(std::string_view text);
+// Each may be several, with commas between them.
+std::vector<Architecture> require_architectures(const std::vector<std::string>& lists);
 
 // "sm_90a"
 std::string to_string(Architecture architecture);

@@ -5,6 +5,9 @@
 
 namespace sassert {
 
+// Of shared memory, from sm_80 on, for each block.
+inline constexpr unsigned system_shared_bytes = 1024;
+
 // These are the same from sm_70 on.
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned schedulers_per_sm = 4;
@@ -16,10 +19,10 @@ struct Capacity {
   int sm = 0;
   unsigned warps = 0;
   unsigned blocks = 0;
-  unsigned shared_kib = 0;          // with the largest carve-out
-  unsigned shared_granule = 128;    // bytes
-  unsigned reserved_shared = 1024;  // bytes that the system takes for each block
-  unsigned barriers = 0;            // 0 where they set no limit
+  unsigned shared_kib = 0;        // with the largest carve-out
+  unsigned shared_granule = 128;  // bytes
+  unsigned reserved_shared = system_shared_bytes;
+  unsigned barriers = 0;  // 0 where they set no limit
 };
 
 // Sources: "Technical Specifications per Compute Capability" in the CUDA C++ Programming Guide, and cuda_occupancy.h.

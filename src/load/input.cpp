@@ -132,6 +132,12 @@ void Input::require_machine_code(const InputRequest& request) const {
                     to_string(wanted), name, in_words(present)));
   }
   if (functions_.empty()) throw Error(describe_lack(name, all));
+
+  std::vector<Architecture> others = request.no_others_than.empty() ? request.no_others_than : all_architectures();
+  std::erase_if(others, [&](Architecture present) { return is_wanted(request.no_others_than, present); });
+  if (others.empty()) return;
+  throw Error(fmt::format("{} also has machine code for {}, which would go untested; in CMake, give ARCHITECTURES",
+                          name, in_words(others)));
 }
 
 std::vector<Architecture> Input::all_architectures() const {

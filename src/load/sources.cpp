@@ -76,7 +76,7 @@ void Sources::add_file(const fs::path& path, const InputRequest& request, Worksp
     }
     if (const auto ptx = request.ptx_beside.find(path); ptx != request.ptx_beside.end())
       add_ptx_of_last_cubin(ptx->second, name);
-  } else if (path.extension() == ".cu" || path.extension() == ".ptx") {
+  } else if (is_source(path.native())) {
     add_compiled(path, request, workspace);
   } else {
     add_listing(bytes, name, request);
@@ -147,7 +147,11 @@ bool Sources::add_binary(std::string_view bytes, const std::string& name) {
 }
 
 void Sources::add_compiled(const fs::path& source, const InputRequest& request, Workspace& workspace) {
-  std::vector<Architecture> targets = request.architectures.empty() ? request.default_targets : request.architectures;
+  std::vector<Architecture> targets = request.architectures;
+  for (const Architecture listed : request.default_targets) {
+    if (std::ranges::none_of(request.architectures, [&](Architecture asked) { return listed.covers(asked); }))
+      targets.push_back(listed);
+  }
   if (targets.empty())
     targets = {source.extension() == ".ptx" ? ptx_target(FileContents(source).view()) : Architecture{}};
   sort_unique(targets);

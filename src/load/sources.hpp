@@ -13,7 +13,9 @@ namespace sassert {
 struct InputRequest {
   std::vector<std::string> paths;
   std::vector<Architecture> architectures;  // empty for all
-  // What sources are compiled for when `architectures` is empty. If this is empty too, nvcc chooses.
+  // Unless it is empty, code for any other is an error: a test for each of these would pass over it.
+  std::vector<Architecture> no_others_than;
+  // Sources are compiled for these as well as `architectures`. If both are empty, nvcc chooses.
   std::vector<Architecture> default_targets;
   std::vector<std::string> nvcc_flags;
   bool fingerprints = false;
@@ -22,6 +24,9 @@ struct InputRequest {
   // What the cubin at a path was compiled from.
   std::map<std::string, std::string_view> ptx_beside;
 };
+
+// Whether it is compiled, which goes by its name alone.
+inline bool is_source(std::string_view path) { return path.ends_with(".cu") || path.ends_with(".ptx"); }
 
 // The device code that a user's paths hold or compile to, each path recognised by its content.
 class Sources {

@@ -26,6 +26,11 @@ class Side {
     const Function& function = subject_.function();
     std::vector<uint32_t> offsets;
     if (instruction.target) offsets = {*instruction.target};
+    // It sends control nowhere, but says where the threads meet again.
+    if (instruction.opcode == "BSSY" && !instruction.operands.empty()) {
+      const Function::Appended* callee = function.appended_at(instruction.offset);
+      offsets = {static_cast<uint32_t>(instruction.operands.back().value) + (callee != nullptr ? callee->offset : 0)};
+    }
     if (const auto table = function.indirect_targets.find(instruction.offset); table != function.indirect_targets.end())
       offsets = table->second;
     for (uint32_t& offset : offsets) {

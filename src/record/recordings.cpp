@@ -44,9 +44,8 @@ Recordings::Recordings(InputRequest& request) {
     if (contains(seen, path)) continue;
     seen.push_back(path);
     std::error_code error;
-    const bool is_source =
-        path.ends_with(".cu") || path.ends_with(".ptx") || std::filesystem::is_directory(path, error);
-    const std::string_view bytes = is_source                          ? ""
+    const bool is_code = is_source(path) || std::filesystem::is_directory(path, error);
+    const std::string_view bytes = is_code                            ? ""
                                    : request.in_memory.contains(path) ? request.in_memory.at(path)
                                                                       : contents_.emplace_back(path).view();
     if (const auto format = format_of(bytes)) {
@@ -54,7 +53,7 @@ Recordings::Recordings(InputRequest& request) {
       continue;
     }
     request.paths.push_back(path);
-    if (!is_source) request.in_memory[path] = bytes;
+    if (!is_code) request.in_memory[path] = bytes;
   }
 }
 

@@ -55,9 +55,12 @@ def test_each_architecture_gets_a_test(built):
         "unrecorded.sm_90": "Passed",
         "unrecorded.gpu": ON_A_GPU,
         "linked": "Passed",
+        "mixed.sm_90": "Passed",
+        "late.sm_80": "Failed",
     }, result.stdout
     typed = built.run("sassert", "check", built.folder / "wrong.check", "liblibrary.so", "--arch", 80)
     assert typed.returncode == 1 and typed.stdout in result.stdout and "no machine code for sm_120" in result.stdout
+    assert "also has machine code for sm_90, which would go untested" in result.stdout
     on_gpu = json.loads(built.run("ctest", "-L", "gpu", "--show-only=json-v1").stdout)["tests"]
     assert {test["name"] for test in on_gpu} == {"square.gpu", "unrecorded.gpu"}
 
@@ -81,7 +84,8 @@ def test_the_matchers(built):
         ("NAME t TARGET code LINT KERNELS", "no value after KERNELS"),
         ("NAME t TARGET headers LINT", "headers builds no binary"),
         ("NAME t TARGET code CHECK runs.check", "give PROGRAM or RECORDINGS"),
-        ("NAME t TARGET code LINT)\nset_target_properties(code PROPERTIES CUDA_ARCHITECTURES 90", "changed after"),
+        ("NAME t TARGET code CHECK a.check CHECK b.check", "CHECK is given twice"),
+        ("NAME t TARGET code CHECK a.check ARGS 1", "no program would run"),
     ],
 )
 def test_a_wrong_call_stops_the_configuration(shop, tmp_path, call, words):

@@ -27,13 +27,13 @@ def test_the_api_and_the_triton_example(user):
     result = user.run("pytest", ROOT / "tests/python/test_api.py")
     assert_exit(result, 0, " passed")
     assert "skipped" not in result.stdout
-    assert_exit(user.run("pytest", ROOT / "examples/triton", "-k", "not launched"), 0, "2 passed")
+    assert_exit(user.run("pytest", ROOT / "examples/triton", "-k", "not launched"), 0, "2 passed, 1 skipped")
 
 
 def test_a_check_file_is_a_test_for_each_architecture(user):
     for name in ("square.check", "square.cu", "square.profile.json", "square.trace.json"):
         shutil.copy(HALF / name, user.folder)
-    user.write("pytest.ini", "[pytest]\nsassert_arch = 80, sm_90\n")
+    user.write("pyproject.toml", '[tool.pytest.ini_options]\nsassert_arch = [80, "sm_90"]\nsassert_args = ["-j1"]')
     assert_exit(user.run("pytest", "-v"), 0, "square.check::sm_80 PASSED", "square.check::sm_90 PASSED")
 
     result = user.run("pytest", "-k", "sm_90", "-o", "sassert_args=--nvcc-flags=-DUNPACKED")

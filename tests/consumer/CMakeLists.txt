@@ -9,7 +9,7 @@ add_subdirectory(../../examples examples)
 
 add_library(library SHARED library.cu)
 set_target_properties(library PROPERTIES CUDA_ARCHITECTURES "75-virtual;80;90a-real")
-add_executable(kernels_test kernels_test.cu)
+add_executable(kernels_test kernels_test.cu namesake.cu)
 set_target_properties(kernels_test PROPERTIES CUDA_ARCHITECTURES 90)
 target_link_libraries(kernels_test PRIVATE library sassert::sassert GTest::gmock_main)
 
@@ -26,3 +26,12 @@ file(WRITE ${CMAKE_BINARY_DIR}/host.cpp "void in_library(int*); int main() { in_
 add_executable(host ${CMAKE_BINARY_DIR}/host.cpp)
 target_link_libraries(host PRIVATE archive)
 sassert_add_test(NAME linked TARGET host LINT)
+
+add_library(mixed OBJECT library.cu ${CMAKE_BINARY_DIR}/host.cpp)
+set_target_properties(mixed PROPERTIES CUDA_ARCHITECTURES 90)
+sassert_add_test(NAME mixed TARGET mixed LINT)
+
+add_library(late STATIC library.cu)
+set_target_properties(late PROPERTIES CUDA_ARCHITECTURES 80)
+sassert_add_test(NAME late TARGET late LINT)
+set_target_properties(late PROPERTIES CUDA_ARCHITECTURES "80;90")

@@ -7,6 +7,7 @@ using sassert::Passes;
 __global__ void plain(int* p) { *p = 101; }
 extern "C" __global__ void unmangled(int* p) { *p = 102; }
 static __global__ void file_local(int* p) { *p = 103; }
+static __global__ void namesake(int* p) { *p = 1; }
 __global__ void overloaded(int* p) { *p = 104; }
 __global__ void overloaded(int** p) { **p = 105; }
 template <int Number>
@@ -44,6 +45,7 @@ TEST(Pointer, NamesExactlyItsKernel) {
   EXPECT_THAT(hidden<Tag>, stores(110));
   EXPECT_THAT(in_library, stores(111));
   EXPECT_EQ(Input::of(plain, {{"90"}}).kernels().size(), 1U);
+  EXPECT_THROW(Input::of(namesake), sassert::Error);
   EXPECT_THROW(Input::of(on_the_host), sassert::Error);
 }
 

@@ -41,13 +41,24 @@ def test_architectures_lines_choose_what_a_source_is_compiled_for():
     assert report and {result.arch for result in report.results} == {"", "sm_80", "sm_90"}
 
 
+def test_a_source_that_changed_is_not_judged_in_its_place(tmp_path):
+    source = tmp_path / "k.cu"
+    source.write_text("__global__ void k(float* p) { *p *= 0.1; }")
+    opened = sassert.Input(source, arch=90)
+    assert opened.check("architectures 80 90; expect any.f64")
+    source.write_text("__global__ void k(float* p) { *p *= 0.1f; }")
+    assert not opened.check("no any.f64")
+    with pytest.raises(sassert.Error, match="open it again"):
+        opened.check("architectures 90; no any.f64")
+
+
 def test_assert_passes_fails_skips_and_refuses(square):
     sassert.assert_passes(square, str(HALF / "square.check"))
     with pytest.raises(AssertionError, match="<check>:1:1: no match in square_individual"):
         sassert.assert_passes(square, "expect mul.f16x2")
-    with pytest.raises(Exception, match="not yet") as raised:
+    with pytest.raises(pytest.skip.Exception, match="not yet"):
         sassert.assert_passes(square, 'skip "not yet"')
-    assert raised.typename == "SkipTest"
+    assert not all(square.check("expect mul.f16x2").results)
     with pytest.raises(sassert.Error, match="did you mean 'STL'"):
         sassert.assert_passes(square, "no SLT")
 

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 
+#include "sass/parser.hpp"
 #include "engine/selection.hpp"
 #include "flow/liveness.hpp"
 

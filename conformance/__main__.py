@@ -13,6 +13,7 @@ from typing import TypeVar
 from conformance.comparisons import compare_cubin, compare_forms, compare_library
 from conformance.cubins import Cubin, draw_sample, extract
 from conformance.rare import compile_rare, templates
+from conformance.shapes import compare_random, compare_whole
 from conformance.tally import Tally
 from conformance.tools import ToolError, Tools
 
@@ -37,6 +38,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1, help="chooses the sample")
     parser.add_argument("--rare", default=TARGETS, metavar="LIST", help="the targets to compile rare instructions for")
     parser.add_argument("--forms-of-sample", action="store_true", help="compare registers only on the sample's forms")
+    parser.add_argument("--shapes", action="store_true", help="compare only the learned decoder with nvdisasm")
+    parser.add_argument("--random", type=int, default=1_000_000, metavar="N", help="the random encodings of --shapes")
     parser.add_argument(
         "--work", type=Path, default=ROOT / "build/conformance", help="keeps cubins and NVIDIA's output"
     )
@@ -71,6 +74,13 @@ def print_report(tally: Tally, cubins: list[Cubin], sample: list[Cubin]) -> None
     print(f"unexplained differences: {len(tally.unexplained)}", *tally.unexplained[:MOST_DIFFERENCES_SHOWN], sep="\n  ")
 
 
+def by_family(cubins: list[Cubin]) -> list[list[Cubin]]:
+    families = defaultdict(list)
+    for cubin in cubins:
+        families[cubin.family].append(cubin)
+    return list(families.values())
+
+
 def compare_all(arguments: argparse.Namespace, pool: Executor) -> Tally:
     tools = Tools(arguments.sassert.absolute(), arguments.toolkits.absolute(), arguments.work.absolute())
     libraries = arguments.libraries or installed_libraries()
@@ -84,12 +94,19 @@ def compare_all(arguments: argparse.Namespace, pool: Executor) -> Tally:
     sample += [cubin for cubin, _ in rare]
 
     with_code = [library for library, found in extracted.items() if found]
+    if arguments.shapes:
+        # They share one cache, so all but the first are read with shapes that were learned on others.
+        sized = [(library, sum(cubin.instructions for cubin in extracted[library])) for library in with_code]
+        tally = total_of(pool, partial(compare_whole, tools=tools), sized, "libraries")
+        families = by_family(sample)
+        each = partial(compare_random, count=arguments.random // len(families), seed=arguments.seed, tools=tools)
+        tally.add(total_of(pool, each, families, "random encodings"))
+        print_report(tally, cubins, sample)
+        return tally
     tally = total_of(pool, partial(compare_library, tools=tools), with_code, "resources")
     tally.add(total_of(pool, partial(compare_cubin, tools=tools), sample, "text and edges"))
-    families = defaultdict(list)
-    for cubin in sample if arguments.forms_of_sample else cubins:
-        families[cubin.family].append(cubin)
-    forms = total_of(pool, partial(compare_forms, tools=tools), list(families.values()), "registers")
+    families = by_family(sample if arguments.forms_of_sample else cubins)
+    forms = total_of(pool, partial(compare_forms, tools=tools), families, "registers")
     tally.unexplained += [f"registers: no {name} was compared" for name in sorted(tally.mnemonics - forms.mnemonics)]
     tally.add(forms)
     if arguments.rare == TARGETS:

@@ -29,6 +29,13 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def nvidia_tool(toolkits: Path, name: str, arch: str) -> Path:
+    """NVIDIA's program from CUDA 13, or from 12.9 for what 13 has dropped."""
+    own = toolkits / ("cuda-12.9" if arch in ("60", "70") else "cuda-13.0") / "bin" / name
+    toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
+    return own if own.exists() else Path(shutil.which(name) or toolkit / "bin" / name)
+
+
 @dataclass(frozen=True)
 class Tools:
     program: Path
@@ -36,9 +43,7 @@ class Tools:
     work: Path
 
     def path(self, name: str, arch: str = "90") -> Path:
-        """CUDA 13 has dropped sm_70."""
-        own = self.toolkits / ("cuda-12.9" if arch == "70" else "cuda-13.0") / "bin" / name
-        return own if own.exists() else Path(shutil.which(name) or name)
+        return nvidia_tool(self.toolkits, name, arch)
 
     def nvidia(self, name: str, options: list[str], file: Path, arch: str = "90") -> str:
         tool = self.path(name, arch)
@@ -64,11 +69,15 @@ class Tools:
             (folder / "complete").touch()
         return folder
 
-    def kernels(self, command: str, *arguments: str | Path) -> list[Json]:
-        settings = {
+    def environment(self) -> dict[str, str]:
+        return {
+            **os.environ,
             "SASSERT_CACHE_DIR": str(self.work / "cache"),
             "SASSERT_CACHE_MAX_MB": "4096",
             "SASSERT_NVDISASM": f"{self.path('nvdisasm')}:{self.path('nvdisasm', '70')}",
         }
-        kernels: list[Json] = json.loads(run([self.program, command, "--format=json", *arguments], settings))["kernels"]
+
+    def kernels(self, command: str, *arguments: str | Path) -> list[Json]:
+        printed = run([self.program, command, "--format=json", *arguments], self.environment())
+        kernels: list[Json] = json.loads(printed)["kernels"]
         return kernels

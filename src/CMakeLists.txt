@@ -15,7 +15,7 @@ sassert_module(trace USES nvtx NEEDS nlohmann_json::nlohmann_json SQLite::SQLite
 sassert_module(isa USES support)
 sassert_module(sass USES isa)
 sassert_module(binary USES isa NEEDS PkgConfig::elfutils PkgConfig::lz4 PkgConfig::zstd ${iberty_LIBRARY})
-sassert_module(decode USES sass NEEDS PkgConfig::xxhash)
+sassert_module(decode USES sass)
 sassert_module(load USES binary decode NEEDS ${CMAKE_DL_LIBS})
 sassert_module(flow USES sass)
 sassert_module(idiom USES flow)
@@ -29,6 +29,16 @@ sassert_module(engine USES check diff record)
 sassert_module(probe USES load match)
 sassert_module(bench USES probe NEEDS nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 sassert_module(report USES engine bench NEEDS nlohmann_json::nlohmann_json pugixml::pugixml)
+
+# For load/readers_digest.hpp.
+file(GLOB readers CONFIGURE_DEPENDS binary/* decode/* isa/function_info.* load/catalogue.* support/packing.*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${readers})
+set(digest "")
+foreach(path IN LISTS readers)
+  file(SHA256 ${path} own)
+  string(SHA256 digest "${digest}${own}")
+endforeach()
+target_compile_definitions(sassert_load PRIVATE SASSERT_READERS_DIGEST="${digest}")
 
 # Lets a module include each of its own files, as NAME.inc, as a string literal.
 function(sassert_embed module target)

@@ -28,7 +28,7 @@ class FormTimer {
     cost.status = Cost::Status::measured;
     cost.latency = latency();
     cost.throughput = throughput();
-    cost.bridged = set_.latency && set_.latency->shape.kind == Shape::Kind::awaited;
+    cost.bridged = set_.latency && set_.latency->shape.kind == ProbeShape::Kind::awaited;
     if (cost.latency && form_.ring == 0) add_loaded_latency(cost);
     if (cost.throughput) add_sweep(cost);
     if (cost.throughput && !form_.has_result()) cost.interval = interval();

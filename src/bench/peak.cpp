@@ -17,14 +17,14 @@ struct FormPeak {
   std::string_view unit;
   std::string_view row;
   double units;  // that one thread's link stands for
-  Shape shape;
+  ProbeShape shape;
   unsigned DocumentedRates::*documented;
   double units_per_result;
 };
 
 // The loop's own instructions take 1% of the time of these. Each reads two registers, since a third can wait for a
 // bank.
-constexpr Shape long_loop{.kind = Shape::Kind::chained, .links = 192, .chains = 8};
+constexpr ProbeShape long_loop{.kind = ProbeShape::Kind::chained, .links = 192, .chains = 8};
 constexpr unsigned shared_bytes_per_clock = 32 * 4;
 constexpr unsigned l2_port_bytes_per_clock = 64;
 
@@ -34,15 +34,15 @@ constexpr unsigned l2_port_bytes_per_clock = 64;
 constexpr FormPeak form_peaks[] = {
     {"fp32.add", "FLOP/s", "add.f32 %d, %a, %b", 1, long_loop, &DocumentedRates::f32, 1},
     {"fp32.fma", "FLOP/s", "fma.rn.f32 %d, %a, %b, 1.0625", 2, long_loop, &DocumentedRates::f32, 2},
-    {"fp64.fma", "FLOP/s", "fma.rn.f64 %d, %a, %b, 1.0625", 2, {.kind = Shape::Kind::chained, .links = 256, .chains = 4}, &DocumentedRates::f64, 2},
+    {"fp64.fma", "FLOP/s", "fma.rn.f64 %d, %a, %b, 1.0625", 2, {.kind = ProbeShape::Kind::chained, .links = 256, .chains = 4}, &DocumentedRates::f64, 2},
     {"fp16.fma", "FLOP/s", "fma.rn.f16x2 %d, %a, %b, %a", 4, long_loop, &DocumentedRates::f16x2, 4},
     {"int32.mad", "OP/s", "mad.lo.s32 %d, %a, %b, %c", 2, long_loop, &DocumentedRates::integer_multiply, 2},
     {"mma.f16", "FLOP/s", "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%d*4}, {%b:f16x2*4}, {%c:f16x2*2}, {%a*4}",
-     2.0 * 16 * 8 * 16 / 32, {.kind = Shape::Kind::chained, .links = 64, .chains = 4}, &DocumentedRates::tensor_f16, 2},
+     2.0 * 16 * 8 * 16 / 32, {.kind = ProbeShape::Kind::chained, .links = 64, .chains = 4}, &DocumentedRates::tensor_f16, 2},
     // Two warpgroups take turns, so one's wait is hidden by the other's products.
     {"wgmma.f16", "FLOP/s", "wgmma.fence.sync.aligned; " PRODUCT PRODUCT PRODUCT PRODUCT "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0"
      " after " FILL(0) FILL(4096) "fence.proxy.async with stride=16",
-     4 * 2.0 * 64 * 256 * 16 / 128, {.kind = Shape::Kind::chained, .links = 4}, &DocumentedRates::tensor_f16, 2},
+     4 * 2.0 * 64 * 256 * 16 / 128, {.kind = ProbeShape::Kind::chained, .links = 4}, &DocumentedRates::tensor_f16, 2},
     {"shared", "B/s", "ld.shared.v4.b32 {%d*4}, [%a]", 16, {.sections = 32, .chains = 4, .own_inputs = true}, nullptr, 0},
 };
 // clang-format on
@@ -180,11 +180,11 @@ void make_peak_probes(PeakProbes& probes, const std::vector<std::string_view>& n
   }
   const ProbeMaker maker(assembler, workspace);
   probes.sets = maker.lower(probes.forms, {architecture});
-  const auto shapes = [&](const ProbeSet& set) -> std::vector<Shape> {
+  const auto shapes = [&](const ProbeSet& set) -> std::vector<ProbeShape> {
     const FormPeak* peak = probes.peaks[static_cast<size_t>(set.form - probes.forms.data())];
     if (!set.reference) return {};
     if (peak != form_peaks) return {peak->shape};
-    std::vector<Shape> sweep;
+    std::vector<ProbeShape> sweep;
     for (const unsigned chains : sweep_chains)
       sweep.push_back({.kind = long_loop.kind, .links = long_loop.links_in_section() / chains, .chains = chains});
     return sweep;

@@ -386,6 +386,8 @@ class CommandLine {
         ->type_name("FLAGS")
         ->allow_extra_args(false);
     add_jobs(app);
+    app.add_option("--decoder", arguments_.decoder, "Learn from nvdisasm (the default), ask it all, or compare the two")
+        ->check(CLI::IsMember({"learned", "nvdisasm", "verify"}));
     return inputs;
   }
 

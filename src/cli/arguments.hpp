@@ -61,6 +61,7 @@ struct Arguments {
   std::string output;
   unsigned jobs = 0;  // 0 for all cores
   bool no_cache = false;
+  std::string decoder;
   bool explain = false;
   bool count = false;
   bool control = false;

@@ -23,6 +23,7 @@ namespace {
 Workspace::Options workspace_options(const Arguments& arguments) {
   return {.jobs = arguments.jobs != 0 ? arguments.jobs : available_cores(),
           .use_cache = !arguments.no_cache,
+          .decoder = arguments.decoder,
           .progress = show_progress};
 }
 

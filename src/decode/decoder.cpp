@@ -1,185 +1,175 @@
 #include "decode/decoder.hpp"
 
-#include <charconv>
-#include <cmath>
-
-#include "decode/register_families.hpp"
-#include "sass/function.hpp"
-#include "sass/parser.hpp"
+#include "decode/lessons.hpp"
+#include "support/error.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace sassert {
 namespace {
 
-// nvdisasm starts in the time that it takes for about 17,000 instructions, and needs about 350 bytes for each.
+// nvdisasm starts in the time that it takes for about 15,000 instructions, and needs about 350 bytes for each.
 constexpr size_t least_per_process = 32'000;
-constexpr size_t most_per_process = 400'000;
-// A table of this many encodings takes about 300 MB.
-constexpr size_t most_remembered = 4'000'000;
-
-Encoding encoding_at(Bytes code, uint64_t offset) {
-  return {.low = code.u64(offset, "instruction"), .high = code.u64(offset + 8, "instruction")};
-}
-
-Register hidden_descriptor(const Instruction& instruction, Encoding encoding) {
-  const auto bit = [&](int number) { return (encoding.high >> (number - 64) & 1) != 0; };
-  if (!bit(91) || instruction.facts == nullptr || instruction.operands.empty()) return {};
-  if (!lists("LDG STG LD ST LDGSTS ATOM ATOMG RED", ' ', instruction.opcode)) return {};
-  const Action action = instruction.facts->action;
-  // Bit 91 says that there is a uniform register. It is the descriptor if bit 76 says so or, in an atomic, if no
-  // address has it.
-  const auto prints = [&](Register Operand::*part) {
-    return std::ranges::any_of(instruction.operands, [&](const Operand& operand) { return bool(operand.*part); });
-  };
-  if (prints(&Operand::descriptor) || (action == Action::atomic ? prints(&Operand::uniform) : !bit(76))) return {};
-  constexpr uint32_t zero_register = 63;
-  const auto index = static_cast<uint32_t>(action == Action::load ? encoding.low >> 32 : encoding.high) & zero_register;
-  if (index == zero_register) return {};
-  return {.index = index, .file = Register::File::uniform, .count = 2};
-}
-
-std::string placed_lines(const EncodingTable& table, std::span<const uint32_t> numbers) {
-  std::string lines;
-  int64_t offset = 0;
-  for (const uint32_t number : numbers) {
-    std::string_view line = table.line(number);
-    if (line.find(distance_mark) != std::string_view::npos) {
-      lines += take_until(line, distance_mark);
-      const std::string_view digits = take_until(line, distance_mark);
-      int64_t distance = 0;
-      std::from_chars(digits.data(), digits.data() + digits.size(), distance);
-      lines += fmt::format("{:#x}", offset + distance);
-    }
-    lines += line;
-    offset += instruction_bytes;
-  }
-  return lines;
-}
+constexpr size_t most_per_process = 200'000;
+// Learning starts it up to four times, which for less code pays only in later runs.
+constexpr size_t least_to_learn_without_cache = 100'000;
+// An opcode whose shapes cannot be learned would fill the memory with single encodings, and slow each start.
+constexpr size_t most_shapes_kept = 50'000;
 
 size_t divide_rounding_up(size_t a, size_t b) { return (a + b - 1) / b; }
 
-struct Questions {
+struct Call {
   Architecture architecture;
-  std::vector<Encoding> encodings;
+  std::span<const Question> questions;
+  std::string* answers;
 };
 
-// The lines for each architecture's questions, from calls that are few, large and side by side.
-std::vector<std::string> ask(Disassembler& disassembler, const std::vector<Questions>& questions, unsigned jobs) {
-  struct Call {
-    size_t asker;
-    std::span<const Encoding> encodings;
-    std::string lines;
-  };
-  std::vector<Call> calls;
-  for (size_t asker = 0; asker < questions.size(); ++asker) {
-    std::span<const Encoding> pending = questions[asker].encodings;
-    const size_t rounds = divide_rounding_up(pending.size(), most_per_process * jobs);
-    for (size_t left = std::min(rounds * jobs, std::max<size_t>(1, pending.size() / least_per_process)); left > 0;
-         --left) {
-      calls.push_back({.asker = asker, .encodings = pending.first(divide_rounding_up(pending.size(), left))});
-      pending = pending.subspan(calls.back().encodings.size());
-    }
+// Calls that are few, large and side by side.
+void add_calls(Call whole, unsigned jobs, std::vector<Call>& calls) {
+  const size_t total = whole.questions.size();
+  const size_t rounds = divide_rounding_up(total, most_per_process * jobs);
+  for (size_t left = std::min(rounds * jobs, std::max<size_t>(1, total / least_per_process)); left > 0; --left) {
+    const size_t count = divide_rounding_up(whole.questions.size(), left);
+    calls.push_back({whole.architecture, whole.questions.first(count), whole.answers});
+    whole.questions = whole.questions.subspan(count);
+    whole.answers += count;
   }
-  parallel_for(calls.size(), jobs, [&](size_t i) {
-    calls[i].lines = disassembler.disassemble(questions[calls[i].asker].architecture, calls[i].encodings);
-  });
-  std::vector<std::string> answers(questions.size());
-  for (const Call& call : calls) answers[call.asker] += call.lines;
-  return answers;
+}
+
+std::string key_of_table(const std::string& dictionary, size_t opcode) {
+  return cache_key({dictionary, std::to_string(opcode)});
+}
+
+void require_same_text(const Code& code, const Decoded& learned, const Decoded& asked) {
+  for (size_t i = 0; i < learned.size(); ++i) {
+    const Encoding encoding = encoding_at(code.bytes, i);
+    const std::string ours = learned[i]->text_of(encoding);
+    if (ours == asked[i]->text) continue;
+    throw Error(fmt::format(
+        "the learned decoder reads {:#034x} on {} as '{}', and nvdisasm as '{}'; please report it, and use --decoder "
+        "nvdisasm",
+        encoding, to_string(code.architecture), ours, asked[i]->text));
+  }
 }
 
 }  // namespace
 
-std::vector<std::string> Decoder::decode(std::span<const Code> functions) {
-  std::map<Architecture, std::string> identities;
-  for (const Code& code : functions) {
-    if (!identities.contains(code.architecture))
-      identities[code.architecture] = disassembler_.identity(code.architecture);
-  }
-  std::vector<std::string> keys(functions.size());
-  std::vector<std::string> texts(functions.size());
-  parallel_for(functions.size(), jobs_, [&](size_t i) {
-    keys[i] = cache_key({"decoded lines", identities.at(functions[i].architecture), functions[i].bytes.view()});
-    texts[i] = cache_.get(keys[i]).value_or("");
-  });
+struct Decoder::Job {
+  std::string_view code;
+  Dictionary* dictionary = nullptr;
+  Decoded shapes;  // null where it is not known yet
+  size_t unknown = 0;
+};
 
-  struct Miss {
-    size_t function;
-    const EncodingTable* table;
-    std::vector<uint32_t> numbers;
-  };
-  std::vector<Miss> misses;
-  std::erase_if(dictionaries_, [&](const auto& entry) {
-    return entry.second.table.size() > most_remembered ||
-           std::ranges::none_of(identities, [&](const auto& needed) { return needed.second == entry.first; });
+std::vector<Decoded> Decoder::decode(std::span<const Code> functions) {
+  std::erase_if(dictionaries_, [](const auto& entry) {
+    return std::ranges::any_of(entry.second.tables,
+                               [](const auto& table) { return table.second.size() > most_shapes_kept; });
   });
-  for (size_t i = 0; i < functions.size(); ++i) {
-    const auto& [architecture, bytes] = functions[i];
-    if (!texts[i].empty()) continue;
-    Dictionary& dictionary = dictionaries_[identities.at(architecture)];
-    dictionary.architecture = architecture;
-    Miss& miss = misses.emplace_back(Miss{.function = i, .table = &dictionary.table});
-    miss.numbers.reserve(bytes.size() / instruction_bytes);
-    for (uint64_t offset = 0; offset < bytes.size(); offset += instruction_bytes) {
-      miss.numbers.push_back(dictionary.table.add(encoding_at(bytes, offset)));
-    }
+  std::vector<Decoded> decoded = decode(functions, options_.decoding != Decoding::disassembler);
+  if (options_.decoding == Decoding::verified) {
+    const std::vector<Decoded> asked = decode(functions, false);
+    parallel_for(functions.size(), options_.jobs,
+                 [&](size_t i) { require_same_text(functions[i], decoded[i], asked[i]); });
   }
+  return decoded;
+}
 
-  disassemble_new_encodings();
-  parallel_for(misses.size(), jobs_, [&](size_t i) {
-    const auto& [function, table, numbers] = misses[i];
-    texts[function] = placed_lines(*table, numbers);
-    cache_.put(keys[function], texts[function]);
-  });
+std::vector<Decoded> Decoder::decode(std::span<const Code> functions, bool learns) {
+  std::map<Architecture, Dictionary*> dictionaries;
+  std::vector<Job> jobs;
+  size_t instructions = 0;
+  for (const auto& [architecture, bytes] : functions) {
+    if (bytes.size() % instruction_bytes != 0)
+      throw Error("truncated or damaged: a function ends within an instruction; rebuild or copy it again");
+    Dictionary*& dictionary = dictionaries[architecture];
+    if (dictionary == nullptr) dictionary = &dictionary_for(architecture, learns);
+    jobs.push_back({.code = bytes, .dictionary = dictionary, .unknown = bytes.size() / instruction_bytes});
+    instructions += jobs.back().unknown;
+  }
+  const bool pays =
+      cache_.keeps() || instructions >= least_to_learn_without_cache || options_.decoding == Decoding::verified;
+  while (true) {
+    parallel_for(jobs.size(), options_.jobs, [&](size_t i) { look_up(jobs[i]); });
+    if (std::ranges::all_of(jobs, [](const Job& job) { return job.unknown == 0; })) break;
+    ask(jobs, learns && pays);
+  }
   cache_.trim();
-  return texts;
+  std::vector<Decoded> decoded(jobs.size());
+  std::ranges::transform(jobs, decoded.begin(), [](Job& job) { return std::move(job.shapes); });
+  return decoded;
 }
 
-void Decoder::disassemble_new_encodings() {
-  std::vector<RegisterFamilies> families;
+Decoder::Dictionary& Decoder::dictionary_for(Architecture architecture, bool learns) {
+  const std::string identity = disassembler_.identity(architecture);
+  Dictionary& dictionary = dictionaries_[{identity, learns}];
+  dictionary.architecture = architecture;
+  if (learns) dictionary.key = cache_key({"shapes", options_.build, identity});
+  return dictionary;
+}
+
+ShapeTable& Decoder::table_for(Dictionary& dictionary, size_t opcode) {
+  std::atomic<ShapeTable*>& table = dictionary.by_opcode[opcode];
+  if (ShapeTable* open = table.load(std::memory_order_acquire)) return *open;
+  const std::scoped_lock lock(dictionary.opening);
+  if (table == nullptr) {
+    const auto stored = dictionary.key.empty() ? std::nullopt : cache_.get(key_of_table(dictionary.key, opcode));
+    table = &(stored ? dictionary.tables.try_emplace(opcode, *stored) : dictionary.tables.try_emplace(opcode))
+                 .first->second;
+  }
+  return *table;
+}
+
+void Decoder::look_up(Job& job) {
+  job.shapes.resize(job.code.size() / instruction_bytes);
+  if (job.unknown == 0) return;
+  size_t unknown = 0;
+  for (size_t i = 0; i < job.shapes.size(); ++i) {
+    if (job.shapes[i] != nullptr) continue;
+    const Encoding encoding = encoding_at(job.code, i);
+    const ShapeTable* open = job.dictionary->by_opcode[opcode_of(encoding)].load(std::memory_order_acquire);
+    job.shapes[i] = (open != nullptr ? *open : table_for(*job.dictionary, opcode_of(encoding))).find(encoding).shape;
+    unknown += job.shapes[i] == nullptr ? 1 : 0;
+  }
+  job.unknown = unknown;
+}
+
+void Decoder::ask(std::span<Job> jobs, bool learns) {
+  struct Round {
+    Lessons lessons;
+    std::vector<std::string> answers;
+  };
+  std::map<Dictionary*, Round> rounds;
+  for (const Job& job : jobs) {
+    if (job.unknown == 0) continue;
+    Lessons& lessons = rounds[job.dictionary].lessons;
+    for (size_t i = 0; i < job.shapes.size(); ++i) {
+      if (job.shapes[i] != nullptr) continue;
+      const Encoding encoding = encoding_at(job.code, i);
+      ShapeTable& table = table_for(*job.dictionary, opcode_of(encoding));
+      lessons.add(table, encoding, learns);
+    }
+  }
+  std::vector<Call> calls;
   size_t total = 0;
-  for (const auto& [identity, dictionary] : dictionaries_) {
-    families.emplace_back(dictionary.table.without_text());
-    total += dictionary.table.without_text().size();
+  for (auto& [dictionary, round] : rounds) {
+    round.answers.resize(round.lessons.questions().size());
+    add_calls({dictionary->architecture, round.lessons.questions(), round.answers.data()}, options_.jobs, calls);
+    total += round.answers.size();
   }
-  if (total == 0) return;
-  if (progress_) progress_(fmt::format("decoding {} for the first time", counted(total, "distinct instruction")));
-  for (int round = 0; round < 2; ++round) {
-    std::vector<Questions> questions;
-    questions.reserve(families.size());
-    for (const auto& [identity, dictionary] : dictionaries_) {
-      questions.push_back(
-          {.architecture = dictionary.architecture, .encodings = families[questions.size()].questions()});
+  if (options_.progress) options_.progress(fmt::format("asking nvdisasm about {}", counted(total, "instruction")));
+  parallel_for(calls.size(), options_.jobs, [&](size_t i) {
+    std::ranges::move(disassembler_.disassemble(calls[i].architecture, calls[i].questions), calls[i].answers);
+  });
+  for (auto& [dictionary, round] : rounds) {
+    const std::set<const ShapeTable*> changed = round.lessons.take_answers(round.answers);
+    // Of two runs that write at once, one's lessons are lost, and are learned again.
+    for (const auto& [opcode, table] : dictionary->tables) {
+      if (learns && changed.contains(&table) && table.size() <= most_shapes_kept)
+        cache_.put(key_of_table(dictionary->key, opcode), table.stored());
     }
-    const std::vector<std::string> answers = ask(disassembler_, questions, jobs_);
-    for (size_t i = 0; i < answers.size(); ++i) families[i].answer(answers[i]);
   }
-  auto answered = families.begin();
-  for (auto& [identity, dictionary] : dictionaries_) dictionary.table.add_lines((answered++)->lines());
-  if (progress_) progress_("");
-}
-
-std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code, const InstructionFilter& is_needed) {
-  std::vector<Instruction> instructions;
-  instructions.reserve(code.size() / instruction_bytes);
-  const Syntax syntax{.is_needed = is_needed};
-  for (uint32_t offset = 0; offset < code.size(); offset += instruction_bytes) {
-    const std::string_view line = take_until(lines, '\n');
-    try {
-      instructions.push_back(parse_instruction(line, syntax));
-    } catch (const Error& error) {
-      throw Error(fmt::format("sassert cannot read nvdisasm's '{}' ({}); please report it", line, error.what()));
-    }
-    Instruction& instruction = instructions.back();
-    instruction.offset = offset;
-    instruction.schedule = Schedule::from_high_word(encoding_at(code, offset).high);
-    instruction.hidden_descriptor = hidden_descriptor(instruction, encoding_at(code, offset));
-    if (std::ranges::any_of(instruction.operands, [](const Operand& operand) { return std::isnan(operand.real); }))
-      instruction.nan_bits = static_cast<uint32_t>(encoding_at(code, offset).low >> 32);
-    instruction.target = numeric_target(instruction);
-  }
-  mark_padding(instructions);
-  return instructions;
+  if (options_.progress) options_.progress("");
 }
 
 }  // namespace sassert

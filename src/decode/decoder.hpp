@@ -1,12 +1,13 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 
-#include "decode/disassembler.hpp"
-#include "decode/encoding_table.hpp"
-#include "sass/parser.hpp"
-#include "support/bytes.hpp"
+#include "decode/shape_table.hpp"
 #include "support/cache.hpp"
 
 namespace sassert {
@@ -17,35 +18,55 @@ using Progress = std::function<void(const std::string&)>;
 // The machine code of one function.
 struct Code {
   Architecture architecture;
-  Bytes bytes;
+  std::string_view bytes;
 };
 
-// Turns machine code into text, asking the disassembler as little as it can: a function seen before comes from the
-// cache, and of the others no encoding is sent twice.
+// The shape of each of a function's instructions.
+using Decoded = std::vector<const Shape*>;
+
+enum class Decoding : uint8_t {
+  learned,       // by shape, wherever the disassembler has borne one out
+  disassembler,  // each distinct encoding is asked about
+  verified,      // both, and a difference is an error
+};
+
+// Turns machine code into text. What it learns from the disassembler is kept in the cache, by opcode.
 class Decoder {
  public:
-  Decoder(Disassembler& disassembler, Cache& cache, unsigned jobs, Progress progress = {})
-      : disassembler_(disassembler), cache_(cache), jobs_(jobs), progress_(std::move(progress)) {}
-
-  // For each function, a line for each instruction. The more functions in one call, the fewer processes start.
-  std::vector<std::string> decode(std::span<const Code> functions);
-
- private:
-  struct Dictionary {
-    Architecture architecture;
-    EncodingTable table;
+  struct Options {
+    Decoding decoding = Decoding::learned;
+    unsigned jobs = 1;
+    std::string build;  // differs wherever this program's rules for shapes may
+    Progress progress;
   };
 
-  void disassemble_new_encodings();
+  Decoder(Disassembler& disassembler, Cache& cache, Options options)
+      : disassembler_(disassembler), cache_(cache), options_(std::move(options)) {}
+
+  // The more functions in one call, the fewer processes start. The shapes last until the next call.
+  std::vector<Decoded> decode(std::span<const Code> functions);
+
+ private:
+  // All that is known from one disassembler of one architecture.
+  struct Dictionary {
+    std::string key;  // in the cache; empty if it is not kept there
+    Architecture architecture;
+    std::array<std::atomic<ShapeTable*>, most_opcodes> by_opcode{};
+    std::map<size_t, ShapeTable> tables;
+    std::mutex opening;
+  };
+  struct Job;
+
+  std::vector<Decoded> decode(std::span<const Code> functions, bool learns);
+  Dictionary& dictionary_for(Architecture architecture, bool learns);
+  ShapeTable& table_for(Dictionary& dictionary, size_t opcode);
+  void look_up(Job& job);
+  void ask(std::span<Job> jobs, bool learns);
 
   Disassembler& disassembler_;
   Cache& cache_;
-  unsigned jobs_;
-  Progress progress_;
-  std::map<std::string, Dictionary> dictionaries_;  // by the disassembler's identity
+  Options options_;
+  std::map<std::pair<std::string, bool>, Dictionary> dictionaries_;  // by identity, and whether it learns
 };
-
-// Types the lines that Decoder::decode gave for `code`.
-std::vector<Instruction> parse_decoded(std::string_view lines, Bytes code, const InstructionFilter& is_needed = {});
 
 }  // namespace sassert

@@ -21,10 +21,12 @@ class Nvdisasm : public Disassembler {
   explicit Nvdisasm(std::function<const CudaTool&(Architecture)> find) : find_(std::move(find)) {}
 
   std::string identity(Architecture architecture) override;
-  std::string disassemble(Architecture architecture, std::span<const Encoding> encodings) override;
+  std::vector<std::string> disassemble(Architecture architecture, std::span<const Question> questions) override;
 
  private:
-  std::string run(Architecture architecture, std::span<const Encoding> encodings);
+  // Fills in the answers at those positions.
+  void run(Architecture architecture, std::span<const Question> questions, std::vector<size_t> positions,
+           std::vector<std::string>& answers);
 
   std::function<const CudaTool&(Architecture)> find_;
 };

@@ -26,9 +26,10 @@ GrepTotal run_grep(const Pattern& pattern, Input& input, std::span<const Functio
 
   GrepTotal total;
   size_t done = 0;
-  const Input::Detail detail{.source_lines = report != nullptr, .is_needed = [&](const Instruction& instruction) {
-                               return could_concern(pattern, instruction);
-                             }};
+  Input::Detail detail{.source_lines = report != nullptr};
+  // Typing instructions is most of the cost of a search.
+  if (looks_at_single_instructions(pattern))
+    detail.is_needed = [&](const Opcode& opcode) { return could_concern(pattern, opcode); };
   input.load(ids, detail, search_function, [&](size_t end) {
     for (; done < end; ++done) {
       auto [own, found] = std::move(searched[done]);

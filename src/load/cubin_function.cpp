@@ -1,7 +1,5 @@
 #include "load/cubin_function.hpp"
 
-#include "decode/decoder.hpp"
-
 namespace sassert {
 namespace {
 
@@ -22,9 +20,9 @@ void note_absolute_call(const CubinFunction& source, uint32_t offset, Function& 
 
 }  // namespace
 
-Function assemble(const CubinFunction& source, std::string_view decoded_lines, const InstructionFilter& is_needed) {
+Function assemble(const CubinFunction& source, const Decoded& shapes, const OpcodeFilter& is_needed) {
   Function function{.info = source.info,
-                    .instructions = parse_decoded(decoded_lines, source.code, is_needed),
+                    .instructions = typed_instructions(source.code.view(), shapes, is_needed),
                     .indirect_targets = source.indirect_targets,
                     .subroutines = source.subroutines,
                     .relocations = source.relocations,

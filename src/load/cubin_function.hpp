@@ -1,12 +1,12 @@
 #pragma once
 
 #include "binary/cubin.hpp"
+#include "decode/typing.hpp"
 #include "sass/function.hpp"
-#include "sass/parser.hpp"
 
 namespace sassert {
 
-// Joins a function's decoded lines with what its cubin says about them.
-Function assemble(const CubinFunction& source, std::string_view decoded_lines, const InstructionFilter& is_needed);
+// Joins a function's instructions with what its cubin says about them.
+Function assemble(const CubinFunction& source, const Decoded& shapes, const OpcodeFilter& is_needed);
 
 }  // namespace sassert

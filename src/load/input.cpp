@@ -4,6 +4,7 @@
 
 #include "binary/cubin.hpp"
 #include "binary/names.hpp"
+#include "load/catalogue.hpp"
 #include "support/parallel.hpp"
 
 namespace sassert {
@@ -11,12 +12,6 @@ namespace {
 
 // All of cuBLAS, cuDNN, NCCL and the rest, for every architecture, come to 10 GiB.
 constexpr uint64_t most_unpacked_bytes = uint64_t{32} << 30;
-
-std::string digest_of(const CubinFunction& function) {
-  std::string symbols;
-  for (const auto& [offset, symbol] : function.relocations) symbols += symbol + " ";
-  return cache_key({function.code.view(), function.literals.view(), symbols});
-}
 
 bool is_wanted(const std::vector<Architecture>& wanted, Architecture architecture) {
   return wanted.empty() ||
@@ -63,47 +58,42 @@ void Input::catalogue(const InputRequest& request) {
           module.origin, most_unpacked_bytes >> 30));
     }
   }
-  std::vector<std::vector<FunctionInfo>> by_module(modules.size());
-  std::vector<std::vector<Export>> exported(modules.size());
+  std::vector<std::vector<Catalogued>> by_module(modules.size());
   std::vector<std::vector<Fingerprint>> fingerprints(modules.size());
   parallel_for(modules.size(), workspace_.jobs(), [&](size_t i) {
     const Module& module = modules[i].module;
     if (module.kind != Module::Kind::cubin || !is_wanted(wanted, module.architecture)) return;
+    if (!request.fingerprints) return void(by_module[i] = catalogue_of(module, workspace_.cache()));
     const Cubin cubin(module);
-    if (request.fingerprints) fingerprints[i] = at_place(module.origin, [&] { return fingerprints_of(cubin); });
-    for (const CubinFunction& function : cubin.functions()) {
-      if (function.is_relocatable && function.is_exported) {
-        exported[i].push_back({.place = {.module = i, .index = by_module[i].size()}, .digest = digest_of(function)});
-      }
-      by_module[i].push_back(function.info);
-      by_module[i].back().name = function_name(function.info.name.symbol);
-    }
+    fingerprints[i] = at_place(module.origin, [&] { return fingerprints_of(cubin); });
+    by_module[i] = catalogue_of(cubin);
   });
+  workspace_.cache().trim();
 
-  std::vector<std::pair<FunctionInfo, Place>> entries;
   for (size_t module = 0; module < modules.size(); ++module) {
-    for (const Export& definition : exported[module]) {
-      const FunctionInfo& info = by_module[module][definition.place.index];
-      // Which of several different definitions the linker would take is not known.
-      Export& known = exports_.try_emplace({info.architecture.sm, info.name.symbol}, definition).first->second;
-      if (known.digest != definition.digest) known = {};
-    }
     for (size_t i = 0; i < by_module[module].size(); ++i) {
-      entries.emplace_back(std::move(by_module[module][i]), Place{.module = module, .index = i});
+      const auto& [info, digest] = by_module[module][i];
+      places_.push_back({.module = module, .index = i});
+      if (digest.empty()) continue;
+      // Which of several different definitions the linker would take is not known.
+      const Export definition{.place = places_.back(), .digest = digest};
+      Export& known = exports_.try_emplace({info.architecture.sm, info.name.symbol}, definition).first->second;
+      if (known.digest != digest) known = {};
     }
   }
-  for (size_t i = 0; i < sources_.listed_functions().size(); ++i) {
-    const FunctionInfo& info = sources_.listed_functions()[i].info;
-    if (is_wanted(wanted, info.architecture)) entries.emplace_back(info, Place{.index = i});
+  const std::vector<Function>& listed = sources_.listed_functions();
+  for (size_t i = 0; i < listed.size(); ++i) {
+    if (is_wanted(wanted, listed[i].info.architecture)) places_.push_back({.index = i});
   }
-  std::ranges::stable_sort(entries, {}, [](const auto& entry) { return entry.first.architecture; });
-  for (auto& [info, place] : entries) {
-    functions_.push_back(std::move(info));
-    places_.push_back(place);
+  std::ranges::stable_sort(places_, {}, [&](const Place& place) {
+    return (place.module ? by_module[*place.module][place.index].info : listed[place.index].info).architecture;
+  });
+  functions_.reserve(places_.size());
+  for (const auto& [module, index] : places_) {
+    module ? functions_.push_back(std::move(by_module[*module][index].info)) : functions_.push_back(listed[index].info);
     if (!request.fingerprints) continue;
-    fingerprints_.push_back(
-        place.module ? std::move(fingerprints[*place.module][place.index])
-                     : Fingerprint{.instructions = sources_.listed_functions()[place.index].instructions.size()});
+    fingerprints_.push_back(module ? std::move(fingerprints[*module][index])
+                                   : Fingerprint{.instructions = listed[index].instructions.size()});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "decode/typing.hpp"
 #include "load/fingerprint.hpp"
 #include "load/sources.hpp"
 #include "sass/ptx.hpp"
@@ -20,7 +21,7 @@ class Input {
     bool callees = false;  // append callees that have sections of their own
     bool source_lines = false;
     bool data = false;
-    InstructionFilter is_needed;  // typing operands is most of the cost of a warm load
+    OpcodeFilter is_needed;  // with one, a binary's other instructions are left out, so there is no flow to follow
   };
   // `position` is the function's place among those asked for.
   using Work = std::function<void(size_t position, Function function)>;

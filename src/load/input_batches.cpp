@@ -1,4 +1,6 @@
 // Input::load: unpacks, decodes and hands out functions, a batch of cubins at a time.
+#include <chrono>
+
 #include "binary/line_table.hpp"
 #include "binary/module_data.hpp"
 #include "binary/names.hpp"
@@ -9,8 +11,38 @@
 namespace sassert {
 namespace {
 
-// Large, since each batch with new encodings starts nvdisasm anew. Its text takes about twice as much again.
+// Large, since each batch with new encodings starts nvdisasm anew.
 constexpr uint64_t batch_bytes = uint64_t{96} << 20;
+
+// Shows how many functions are done, once the work has taken long enough to wonder.
+class ProgressBar {
+ public:
+  ProgressBar(const Workspace& workspace, size_t total) : workspace_(workspace), total_(total) {}
+
+  // May be called from several threads.
+  void count_one() {
+    constexpr size_t width = 30;
+    constexpr size_t steps = 200;
+    const size_t done = ++done_;
+    if (done * steps / total_ == (done - 1) * steps / total_ || Clock::now() < first_shown_) return;
+    is_shown_ = true;
+    workspace_.report(
+        fmt::format("[{:{}}] {} of {} functions", std::string(done * width / total_, '#'), width, done, total_));
+  }
+
+  void clear() {
+    if (is_shown_.exchange(false)) workspace_.report("");
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Workspace& workspace_;
+  size_t total_;
+  std::atomic<size_t> done_ = 0;
+  std::atomic<bool> is_shown_ = false;
+  Clock::time_point first_shown_ = Clock::now() + std::chrono::milliseconds(500);
+};
 
 }  // namespace
 
@@ -31,7 +63,7 @@ class Input::Batch {
     std::vector<Code> code;
     for (size_t number = 0; number < members_.size(); ++number) {
       require_within_limit(source(number).code.size() / instruction_bytes, source(number).info.name.symbol);
-      code.push_back({.architecture = source(number).info.architecture, .bytes = source(number).code});
+      code.push_back({.architecture = source(number).info.architecture, .bytes = source(number).code.view()});
       if (!detail.callees) continue;
       for (const auto& [offset, symbol] : source(number).relocations) {
         if (const std::optional<Member> callee = find_callee(number, symbol)) add(*callee);
@@ -121,7 +153,7 @@ class Input::Batch {
   std::map<size_t, std::unique_ptr<const OpenCubin>> cubins_;
   std::vector<Member> members_;
   std::map<Member, size_t> numbers_;
-  std::vector<std::string> decoded_;
+  std::vector<Decoded> decoded_;
 };
 
 void Input::load(std::span<const FunctionId> ids, const Detail& detail, const Work& work, const BatchDone& batch_done) {
@@ -132,6 +164,7 @@ void Input::load(std::span<const FunctionId> ids, const Detail& detail, const Wo
                               info.origin, to_string(info.architecture)));
     }
   }
+  ProgressBar progress(workspace_, ids.size());
   for (size_t begin = 0, end = 0; begin < ids.size(); begin = end) {
     std::optional<size_t> last_module;
     for (uint64_t bytes = 0; end < ids.size(); ++end) {
@@ -146,7 +179,9 @@ void Input::load(std::span<const FunctionId> ids, const Detail& detail, const Wo
       const FunctionId id = ids[begin + i];
       const auto& [module, index] = places_[id];
       work(begin + i, module ? batch.function(*module, index, functions_[id]) : listed_function(index, detail));
+      progress.count_one();
     });
+    progress.clear();
     if (batch_done) batch_done(end);
   }
 }

@@ -11,17 +11,11 @@ class Workspace {
   struct Options {
     unsigned jobs = 1;
     bool use_cache = true;
+    std::string decoder;  // as for --decoder; empty for what SASSERT_DECODER says
     Progress progress;
   };
 
-  explicit Workspace(Options options)
-      : options_(std::move(options)),
-        cache_(options_.use_cache ? Cache::default_folder().value_or("") : "", Cache::default_most_bytes()),
-        tools_(cache_),
-        nvdisasm_([this](Architecture architecture) -> const CudaTool& {
-          return tools_.find(ToolName::nvdisasm, architecture);
-        }),
-        decoder_(nvdisasm_, cache_, options_.jobs, options_.progress) {}
+  explicit Workspace(Options options);
 
   unsigned jobs() const { return options_.jobs; }
   Cache& cache() { return cache_; }

@@ -64,11 +64,20 @@ Outcome match_all(const Pattern& pattern, const Subject& subject, const Region& 
   return outcome;
 }
 
-bool could_concern(const Pattern& pattern, const Instruction& instruction) {
-  if (!pattern.is_one_line() || !pattern.variables.empty()) return true;
+bool looks_at_single_instructions(const Pattern& pattern) {
+  // Whether a branch or a NOP is padding depends on the rest.
+  const auto stands_alone = [](const Form& form) {
+    const Opcode* facts = form.shape.facts;
+    return form.selector ? !needs_neighbours(*form.selector)
+                         : facts != nullptr && facts->flow == Flow::next && form.shape.opcode != "NOP";
+  };
+  return pattern.is_one_line() && pattern.variables.empty() &&
+         std::ranges::all_of(pattern.lines.front().forms, stands_alone);
+}
+
+bool could_concern(const Pattern& pattern, const Opcode& opcode) {
   return std::ranges::any_of(pattern.lines.front().forms, [&](const Form& form) {
-    return form.selector ? needs_neighbours(*form.selector) || could_select(*form.selector, *instruction.facts)
-                         : form.shape.facts == instruction.facts;
+    return form.selector ? could_select(*form.selector, opcode) : form.shape.facts == &opcode;
   });
 }
 

@@ -17,8 +17,9 @@ Outcome match(const Pattern& pattern, const Subject& subject, const Region& regi
 // A match from each instruction that starts one.
 Outcome match_all(const Pattern& pattern, const Subject& subject, const Region& region);
 
-// Whether `match_all` could look at more of an instruction than its mnemonic.
-bool could_concern(const Pattern& pattern, const Instruction& instruction);
+// Whether `match_all` judges each instruction on its own, and then whether one with this opcode could matter.
+bool looks_at_single_instructions(const Pattern& pattern);
+bool could_concern(const Pattern& pattern, const Opcode& opcode);
 
 // The instructions that fit one line.
 struct Census {

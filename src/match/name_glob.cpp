@@ -144,6 +144,24 @@ std::vector<std::string> spellings_of(const FunctionName& name) {
   return spellings;
 }
 
+// The glob's longest word that `canonical` leaves alone, and so that any name which it fits must have as it is.
+std::string_view telling_word(std::string_view glob) {
+  std::string_view longest;
+  for (const std::string_view word : tokens_of(glob)) {
+    const auto holds = [&](std::string_view part) {
+      return word.find(part) != word.npos || part.find(word) != word.npos;
+    };
+    const bool may_change =
+        !is_word(word.front()) || is_digit(word.front()) || word.size() < 4 ||
+        std::ranges::any_of(split("const void true false unnamed anonymousnamespace unsigned signed "
+                                  "long short char bool",
+                                  ' '),
+                            holds);
+    if (!may_change && word.size() > longest.size()) longest = word;
+  }
+  return longest;
+}
+
 }  // namespace
 
 std::string bare_name(const FunctionName& name) { return std::string(parts_of(name.qualified).name); }
@@ -158,7 +176,10 @@ std::vector<size_t> select_by_name(std::span<const FunctionInfo> functions, std:
   // A whole signature wins over one that leaves out a namespace, or a global g(float*) could not be told from
   // n::g(float*).
   enum class Hit : uint8_t { none, globbed, exact, whole_signature };
+  const std::string_view word = telling_word(typed);
   const auto hit_of = [&](const FunctionName& name) {
+    // Spelling a library's thousands of names would take longer than checking one of its kernels.
+    if (name.signature.find(word) == word.npos && name.symbol.find(word) == word.npos) return Hit::none;
     const std::vector<std::string> spellings = spellings_of(name);
     if (wanted.ends_with(')') && spellings.back() == wanted) return Hit::whole_signature;
     if (contains(spellings, wanted)) return Hit::exact;

@@ -2,9 +2,11 @@
 
 #include <atomic>
 
+#include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace sassert {
 namespace {

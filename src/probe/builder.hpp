@@ -9,7 +9,7 @@ namespace sassert {
 // A kernel that is wanted, and what became of it.
 struct ProbeOrder {
   const PtxForm* form = nullptr;
-  Shape shape;
+  ProbeShape shape;
   Architecture architecture;
 
   std::shared_ptr<const std::string> cubin;  // null if it did not compile

@@ -36,7 +36,8 @@ bool can_pair(const ProbeSet& set) {
          form.outputs.front().is_like(form.inputs[*second]);
 }
 
-Shape long_sections(const ProbeSet& set, Shape::Kind kind, unsigned chains, unsigned instructions = latency_section) {
+ProbeShape long_sections(const ProbeSet& set, ProbeShape::Kind kind, unsigned chains,
+                         unsigned instructions = latency_section) {
   return {.kind = kind,
           .sections = 2,
           .links = even_count(std::max(instructions / size_of(set) / chains, 8 / chains), instructions),
@@ -45,7 +46,7 @@ Shape long_sections(const ProbeSet& set, Shape::Kind kind, unsigned chains, unsi
 }
 
 // As many chains as the registers, the seven predicates and the instruction cache allow.
-Shape widest(const ProbeSet& set, const std::function<Shape(unsigned chains)>& shape_with) {
+ProbeShape widest(const ProbeSet& set, const std::function<ProbeShape(unsigned chains)>& shape_with) {
   unsigned predicates = 0;
   for (const Term& input : set.form->inputs) predicates += input.words() == 0 ? input.count : 0;
   for (const PtxForm::Output& output : set.form->outputs) predicates += output.words() == 0 ? output.count : 0;
@@ -57,21 +58,21 @@ Shape widest(const ProbeSet& set, const std::function<Shape(unsigned chains)>& s
   return shape_with(chains);
 }
 
-Shape short_sections(const ProbeSet& set, Shape::Kind kind, unsigned chains) {
+ProbeShape short_sections(const ProbeSet& set, ProbeShape::Kind kind, unsigned chains) {
   return {.kind = kind,
           .sections = even_count(rate_loop(set) / chains / size_of(set), 64),
           .chains = chains,
-          .own_inputs = kind == Shape::Kind::streamed || set.reference->work_count > 1};
+          .own_inputs = kind == ProbeShape::Kind::streamed || set.reference->work_count > 1};
 }
 
-using Shapes = std::vector<Shape>;
+using Shapes = std::vector<ProbeShape>;
 
 Shapes plain_chain(const ProbeSet& set) {
-  return can_chain(set) ? Shapes{long_sections(set, Shape::Kind::chained, 1)} : Shapes{};
+  return can_chain(set) ? Shapes{long_sections(set, ProbeShape::Kind::chained, 1)} : Shapes{};
 }
 
 Shapes paired_chain(const ProbeSet& set) {
-  return can_chain(set) && !set.latency && can_pair(set) ? Shapes{long_sections(set, Shape::Kind::paired, 1)}
+  return can_chain(set) && !set.latency && can_pair(set) ? Shapes{long_sections(set, ProbeShape::Kind::paired, 1)}
                                                          : Shapes{};
 }
 
@@ -79,14 +80,14 @@ Shapes other_shapes(const ProbeSet& set) {
   if (!takes_rate(set)) return {};
   Shapes shapes;
   if (set.latency) {
-    const Shape::Kind kind = set.latency->shape.kind;
+    const ProbeShape::Kind kind = set.latency->shape.kind;
     const unsigned most = widest(set, [&](unsigned chains) { return long_sections(set, kind, chains); }).chains;
     for (unsigned chains = 2; chains <= most; chains *= 2)
       shapes.push_back(long_sections(set, kind, chains, chains == most ? rate_loop(set) / 2 : sweep_section));
   } else if (set.form->has_result()) {
-    shapes.push_back({.kind = Shape::Kind::awaited, .sections = even_count(latency_section / size_of(set), 48)});
+    shapes.push_back({.kind = ProbeShape::Kind::awaited, .sections = even_count(latency_section / size_of(set), 48)});
   }
-  const Shape burst{.kind = Shape::Kind::burst, .sections = burst_length, .threads = 32};
+  const ProbeShape burst{.kind = ProbeShape::Kind::burst, .sections = burst_length, .threads = 32};
   if (set.reference->lowering.kind == Lowering::Kind::instruction && set.reference->has_variable_latency &&
       !set.form->varies && probe_words(*set.form, burst) <= 5 * burst_length)
     shapes.push_back(burst);
@@ -97,7 +98,7 @@ unsigned chains_reached(const ProbeSet& set) { return set.rates.empty() ? 0 : se
 
 bool has_widest(const ProbeSet& set) {
   if (set.rates.empty()) return false;
-  const Shape& last = set.rates.back().shape;
+  const ProbeShape& last = set.rates.back().shape;
   return last.chains >= widest(set, [&](unsigned chains) {
                           return last.links > 1 ? long_sections(set, last.kind, chains)
                                                 : short_sections(set, last.kind, chains);
@@ -105,25 +106,25 @@ bool has_widest(const ProbeSet& set) {
 }
 
 // The widest shape with short sections, or a `fraction` of its chains, unless the set has as many already.
-Shapes fenced(const ProbeSet& set, Shape::Kind kind, unsigned fraction) {
-  if (!takes_rate(set) || has_widest(set) || (kind == Shape::Kind::chained && !can_chain(set))) return {};
+Shapes fenced(const ProbeSet& set, ProbeShape::Kind kind, unsigned fraction) {
+  if (!takes_rate(set) || has_widest(set) || (kind == ProbeShape::Kind::chained && !can_chain(set))) return {};
   const unsigned chains =
       widest(set, [&](unsigned count) { return short_sections(set, kind, count); }).chains / fraction;
   return chains > chains_reached(set) ? Shapes{short_sections(set, kind, chains)} : Shapes{};
 }
 
 void file_probe(ProbeSet& set, Probe probe) {
-  if (probe.shape.kind == Shape::Kind::burst) {
+  if (probe.shape.kind == ProbeShape::Kind::burst) {
     set.burst = std::move(probe);
     return;
   }
-  const bool is_awaited = probe.shape.kind == Shape::Kind::awaited;
+  const bool is_awaited = probe.shape.kind == ProbeShape::Kind::awaited;
   if (is_awaited || (probe.shape.chains == 1 && probe.shape.links > 1)) set.latency = probe;
   if (!is_awaited && set.form->ring == 0) set.rates.push_back(std::move(probe));
 }
 
 // With as many threads as its registers allow.
-Shape fitted(const PtxForm& form, Shape shape) {
+ProbeShape fitted(const PtxForm& form, ProbeShape shape) {
   constexpr unsigned registers_of_block = 65'536;
   const unsigned registers = std::bit_ceil(probe_words(form, shape) + 64 - roomy_words);
   shape.threads = std::min(shape.threads, registers_of_block / std::clamp(registers, 64U, 256U));
@@ -190,7 +191,7 @@ void ProbeMaker::build(std::span<ProbeSet> sets, const std::function<Shapes(cons
   std::vector<ProbeOrder> orders;
   std::vector<ProbeSet*> owners;
   for (ProbeSet& set : sets) {
-    for (const Shape& shape : wanted(set)) {
+    for (const ProbeShape& shape : wanted(set)) {
       orders.push_back({.form = set.form, .shape = fitted(*set.form, shape), .architecture = set.architecture});
       owners.push_back(&set);
     }
@@ -206,7 +207,7 @@ void ProbeMaker::build(std::span<ProbeSet> sets, const std::function<Shapes(cons
     const ProbeOrder& order = orders[i];
     if (const Verified* verified = std::get_if<Verified>(&verdicts[i])) {
       accept(*owners[i], {order.shape, order.cubin, order.kernel, verified->helper_cycles});
-    } else if (order.shape.kind != Shape::Kind::burst) {
+    } else if (order.shape.kind != ProbeShape::Kind::burst) {
       owners[i]->reason = std::get<std::string>(verdicts[i]);
     }
   }
@@ -220,7 +221,7 @@ void ProbeMaker::add_probes(std::span<ProbeSet> sets) const {
     reasons.push_back(lacks_latency ? "no latency, since " + set.reason : "");
   }
   for (unsigned fraction = 1; fraction <= most_chains; fraction *= 2) {
-    for (const Shape::Kind kind : {Shape::Kind::chained, Shape::Kind::streamed})
+    for (const ProbeShape::Kind kind : {ProbeShape::Kind::chained, ProbeShape::Kind::streamed})
       build(
           sets, [&](const ProbeSet& set) { return fenced(set, kind, fraction); }, file_probe);
   }

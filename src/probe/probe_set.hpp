@@ -7,7 +7,7 @@ namespace sassert {
 
 // A kernel that has been shown to repeat its form's lowering.
 struct Probe {
-  Shape shape;
+  ProbeShape shape;
   std::shared_ptr<const std::string> cubin;
   std::string kernel;
   double helper_cycles = 0;
@@ -42,7 +42,7 @@ class ProbeMaker {
   void add_probes(std::span<ProbeSet> sets) const;
 
   // Builds the shapes that `wanted` gives for each set, and hands over those that are verified.
-  void build(std::span<ProbeSet> sets, const std::function<std::vector<Shape>(const ProbeSet&)>& wanted,
+  void build(std::span<ProbeSet> sets, const std::function<std::vector<ProbeShape>(const ProbeSet&)>& wanted,
              const std::function<void(ProbeSet&, Probe)>& accept) const;
 
  private:

@@ -7,11 +7,11 @@
 namespace sassert {
 namespace {
 
-using Kind = Shape::Kind;
+using Kind = ProbeShape::Kind;
 
 constexpr unsigned row_bytes = most_probe_threads * 8;
 
-bool is_chain(const Shape& shape) { return shape.kind == Kind::chained || shape.kind == Kind::paired; }
+bool is_chain(const ProbeShape& shape) { return shape.kind == Kind::chained || shape.kind == Kind::paired; }
 
 // Halves are kept in whole registers, or ptxas packs those of two chains into one.
 std::string_view register_type(Term::Size size) {
@@ -20,7 +20,7 @@ std::string_view register_type(Term::Size size) {
 
 class ProbeWriter {
  public:
-  ProbeWriter(const PtxForm& form, const Shape& shape) : form_(form), shape_(shape) {
+  ProbeWriter(const PtxForm& form, const ProbeShape& shape) : form_(form), shape_(shape) {
     for (unsigned section = 0; section < shape.sections; ++section) write_section(section);
     for (unsigned chain = 0; chain < (shape.own_inputs ? shape.chains : 1); ++chain)
       setup_ += instance(form.setup, {.chain = chain});
@@ -244,7 +244,7 @@ $end:
   }
 
   const PtxForm& form_;
-  const Shape& shape_;
+  const ProbeShape& shape_;
   std::map<std::string, Cell> cells_;
   std::string sections_;
   std::string setup_;
@@ -252,7 +252,7 @@ $end:
 
 }  // namespace
 
-std::string probe_text(const PtxForm& form, const Shape& shape, std::string_view kernel) {
+std::string probe_text(const PtxForm& form, const ProbeShape& shape, std::string_view kernel) {
   return ProbeWriter(form, shape).kernel(kernel);
 }
 
@@ -261,8 +261,8 @@ std::string_view probe_variables() {
   return ".shared .align 128 .b8 $shared[16384];\n.const .align 16 .u32 $const[64];\n";
 }
 
-unsigned probe_words(const PtxForm& form, const Shape& shape) {
-  Shape brief = shape;
+unsigned probe_words(const PtxForm& form, const ProbeShape& shape) {
+  ProbeShape brief = shape;
   brief.links = std::min(shape.links, 2U);
   if (shape.kind != Kind::burst) brief.sections = std::min(shape.sections, 2U);
   return ProbeWriter(form, brief).words();

@@ -7,7 +7,7 @@ namespace sassert {
 // How a probe repeats its form. Its timed loop is a row of sections, and a jump table enters it at any of them, so one
 // kernel serves every length. ptxas cannot see what a register holds where a section starts, so it folds nothing from
 // one section into the next. It does end each with a safe stall, so a fixed latency shows only within one.
-struct Shape {
+struct ProbeShape {
   enum class Kind : uint8_t {
     chained,   // each link's result is the next one's input
     paired,    // the same, with the result before that as %b, which ptxas cannot add up in advance
@@ -54,12 +54,12 @@ inline constexpr unsigned probe_rounds = 4;
 inline constexpr unsigned chain_span = most_probe_threads * 16;
 
 // The PTX of one kernel.
-std::string probe_text(const PtxForm& form, const Shape& shape, std::string_view kernel);
+std::string probe_text(const PtxForm& form, const ProbeShape& shape, std::string_view kernel);
 
 // What the kernels of a module share.
 std::string_view probe_variables();
 
 // The registers that the links need.
-unsigned probe_words(const PtxForm& form, const Shape& shape);
+unsigned probe_words(const PtxForm& form, const ProbeShape& shape);
 
 }  // namespace sassert

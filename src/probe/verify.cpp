@@ -122,12 +122,12 @@ unsigned dependence_depth(const Subject& probe, const Section& section) {
 
 class Verifier {
  public:
-  Verifier(const Subject& probe, const PtxForm& form, const Shape& shape, const Reference& reference)
+  Verifier(const Subject& probe, const PtxForm& form, const ProbeShape& shape, const Reference& reference)
       : probe_(probe),
         form_(form),
         shape_(shape),
         reference_(reference),
-        copy_of_(match_copies(probe, reference, shape.kind == Shape::Kind::awaited)) {}
+        copy_of_(match_copies(probe, reference, shape.kind == ProbeShape::Kind::awaited)) {}
 
   std::variant<Verified, std::string> run() const {
     const std::vector<Section> sections = find_sections(probe_, shape_.sections);
@@ -135,13 +135,13 @@ class Verifier {
     Verified verified;
     for (size_t number = 0; number < sections.size(); ++number) {
       Section section = sections[number];
-      const double helper_cycles = shape_.kind == Shape::Kind::awaited ? take_helpers(section) : 0;
-      if (shape_.kind == Shape::Kind::awaited && helper_cycles == 0) return "nothing waits for the result";
+      const double helper_cycles = shape_.kind == ProbeShape::Kind::awaited ? take_helpers(section) : 0;
+      if (shape_.kind == ProbeShape::Kind::awaited && helper_cycles == 0) return "nothing waits for the result";
       // The first half is what the longer run has more of.
       if (number < sections.size() / 2) verified.helper_cycles += helper_cycles * 2 / shape_.sections;
       if (std::string fault = compare(section); !fault.empty()) return fault;
     }
-    if (shape_.kind == Shape::Kind::burst && waits_within(sections)) return "the burst waits for its own results";
+    if (shape_.kind == ProbeShape::Kind::burst && waits_within(sections)) return "the burst waits for its own results";
     return verified;
   }
 
@@ -206,7 +206,7 @@ class Verifier {
     const unsigned spare_moves = copies * reference_.work_count / 16 + copies * (calls > 0 ? 8 : 0);
     if (moves > copies * reference_.moves + spare_moves)
       return fmt::format("ptxas added {}", counted(moves - copies * reference_.moves, "move"));
-    const bool has_exit = shape_.kind == Shape::Kind::streamed && form_.has_result();
+    const bool has_exit = shape_.kind == ProbeShape::Kind::streamed && form_.has_result();
     if (steering > copies * (reference_.steering == 0 ? 0 : reference_.steering + 1) + (has_exit ? 1 : 0))
       return "ptxas added a branch";
     if (shape_.links > 1 && dependence_depth(probe_, section) < shape_.links)
@@ -228,7 +228,7 @@ class Verifier {
 
   const Subject& probe_;
   const PtxForm& form_;
-  const Shape& shape_;
+  const ProbeShape& shape_;
   const Reference& reference_;
   std::vector<std::string_view> copy_of_;
 };
@@ -270,7 +270,7 @@ std::optional<Reference> read_reference(const Subject& probe) {
   return reference;
 }
 
-std::variant<Verified, std::string> verify_probe(const Subject& probe, const PtxForm& form, const Shape& shape,
+std::variant<Verified, std::string> verify_probe(const Subject& probe, const PtxForm& form, const ProbeShape& shape,
                                                  const Reference& reference) {
   return Verifier(probe, form, shape, reference).run();
 }

@@ -28,7 +28,7 @@ struct Verified {
 };
 
 // Whether each section is so many copies of the reference, linked as the shape says. If not, why not.
-std::variant<Verified, std::string> verify_probe(const Subject& probe, const PtxForm& form, const Shape& shape,
+std::variant<Verified, std::string> verify_probe(const Subject& probe, const PtxForm& form, const ProbeShape& shape,
                                                  const Reference& reference);
 
 }  // namespace sassert

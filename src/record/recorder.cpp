@@ -7,6 +7,7 @@
 #include "profile/ncu.hpp"
 #include "profile/stored.hpp"
 #include "record/run_cache.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "trace/run.hpp"
 #include "trace/stored.hpp"

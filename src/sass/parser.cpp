@@ -112,8 +112,6 @@ Instruction parse_instruction(std::string_view text, const Syntax& syntax) {
   Instruction instruction;
   instruction.guard = take_guard(text, syntax);
   take_mnemonic(text, syntax.dialect, instruction);
-  const bool is_ordinary = instruction.facts != nullptr && instruction.facts->flow == Flow::next;
-  if (is_ordinary && syntax.is_needed && !syntax.is_needed(instruction)) return instruction;
   if (!text.empty()) instruction.operands.reserve(1 + static_cast<size_t>(std::ranges::count(text, ',')));
   const size_t first_group = take_operands(text, syntax, instruction.operands);
   require_only_notes(text);

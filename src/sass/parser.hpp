@@ -9,9 +9,6 @@ namespace sassert {
 
 inline constexpr auto is_name = [](char c) { return is_word(c) || c == '$' || c == '%'; };
 
-// Given an instruction with only its guard and mnemonic read, says whether its operands and text are needed.
-using InstructionFilter = std::function<bool(const Instruction&)>;
-
 // What a reader of instructions adds to the fixed syntax.
 struct Syntax {
   Dialect dialect = Dialect::sass;
@@ -19,8 +16,6 @@ struct Syntax {
   std::function<uint32_t(std::string_view)> placeholder;
   // Numbers a PTX register; empty if the name is not one.
   std::function<std::optional<uint32_t>(std::string_view)> ptx_register;
-  // Unset if all are needed. Those that steer control, and unknown ones, always are.
-  InstructionFilter is_needed;
 };
 
 // Reads one instruction, without offset, encoding or ';', and gives its operands their roles and widths.

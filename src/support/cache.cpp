@@ -6,6 +6,7 @@
 #include <xxhash.h>
 #include <zstd.h>
 
+#include <memory>
 #include <vector>
 
 #include "support/error.hpp"
@@ -58,7 +59,10 @@ std::optional<std::string> Cache::get(const std::string& key) const {
   const auto size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   if (size > UINT32_MAX) return std::nullopt;
   std::string value(size, '\0');
-  if (ZSTD_decompress(value.data(), value.size(), frame.data(), frame.size()) != size) return std::nullopt;
+  // Making one takes longer than reading a small value.
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (ZSTD_decompressDCtx(context.get(), value.data(), value.size(), frame.data(), frame.size()) != size)
+    return std::nullopt;
   futimens(file.number(), nullptr);
   return value;
 }

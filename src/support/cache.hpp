@@ -24,6 +24,7 @@ class Cache {
   static std::optional<std::filesystem::path> default_folder();
   static uint64_t default_most_bytes();
 
+  bool keeps() const { return !folder_.empty(); }
   std::optional<std::string> get(const std::string& key) const;
   void put(const std::string& key, std::string_view value);
 

@@ -88,6 +88,12 @@ TEST(Statement, SameAs) {
   EXPECT_EQ(both("LDS R0, [R9]; LDL R1, [R9]; FADD R2, R0, -R1; @P0 STS [R9], R2; EXIT"), "fail fail");
   EXPECT_EQ(both("LDS R0, [R9+0x4]; LDL R1, [R9]; FADD R2, R0, -R1; STS [R9], R2; EXIT"), "fail fail");
   EXPECT_EQ(both("LDS R0, [R9]; LDL R1, [R9]; FADD R2, R0, -R1; STS [R9], R2"), "fail fail");
+
+  const Function meeting = function_of("BSSY B0, 0x20; BSYNC B0; NOP; EXIT; BRA 0x40");
+  EXPECT_EQ(verdict_of(findings_of("same as \"k\"", meeting, &meeting)), "pass");
+  EXPECT_EQ(
+      verdict_of(findings_of("same as \"k\"", function_of("BSSY B0, 0x30; BSYNC B0; NOP; EXIT; BRA 0x40"), &meeting)),
+      "fail");
 }
 
 }  // namespace

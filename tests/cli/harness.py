@@ -10,6 +10,7 @@ import zlib
 from pathlib import Path
 
 from conformance.text import shown_functions
+from conformance.tools import nvidia_tool
 
 ROOT = Path(__file__).resolve().parents[2]
 KERNELS = ROOT / "tests/cli/kernels"
@@ -25,11 +26,7 @@ ARCHITECTURES = [70, 75, 80, 86, 89, 90, 100, 120]
 
 
 def tool(name, arch=90):
-    """NVIDIA's program from CUDA 13, or from 12.9 for what 13 has dropped."""
-    old = str(arch) in ("60", "70")
-    own = TOOLKITS / ("cuda-12.9" if old else "cuda-13.0") / "bin" / name
-    toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-    return own if own.exists() else Path(shutil.which(name) or toolkit / "bin" / name)
+    return nvidia_tool(TOOLKITS, name, str(arch))
 
 
 LIBRARIES = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"

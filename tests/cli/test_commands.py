@@ -85,23 +85,25 @@ def test_an_install_can_be_moved(shop):
     assert subprocess.run(command, env=shop.environment).returncode == 0
 
 
-def test_a_repeated_check_starts_no_process(shop, tmp_path):
+def test_a_check_of_known_shapes_starts_no_process(shop, tmp_path):
     log, spy = tmp_path / "log", tmp_path / "nvdisasm"
     spy.write_text(f'#!/bin/sh\necho >> {shlex.quote(str(log))}\nexec {shlex.quote(str(tool("nvdisasm")))} "$@"\n')
     spy.chmod(0o755)
     environment = {"SASSERT_NVDISASM": str(spy), "SASSERT_CACHE_DIR": str(tmp_path / "cache")}
 
-    def starts(*flags):
+    def starts(*flags, source=SOURCE):
         log.write_text("")
-        assert_exit(shop.check("expect STG", shop.compile(SOURCE), *flags, environment=environment), 0)
+        assert_exit(shop.check("expect STG", shop.compile(source), *flags, environment=environment), 0)
         return len(log.read_text())
 
-    # Its version, its architectures, and one call for both kernels.
-    assert [starts(), starts(), starts("--no-cache")] == [3, 0, 3]
+    # Its version, its architectures, and a call for the fields and one for the shapes. Illegal probes add one.
+    assert starts() in (4, 5)
+    assert [starts(), starts(source=SOURCE.replace("*= 3", "*= 7"))] == [0, 0]
+    assert [starts("--no-cache"), starts("--decoder", "nvdisasm"), starts("--decoder", "verify")] == [3, 1, 1]
     for path in (tmp_path / "cache").rglob("*"):
         if path.is_file():
             path.write_bytes(path.read_bytes()[:-3])
-    assert [starts(), starts()] == [3, 0]
+    assert starts() in (4, 5) and starts() == 0
 
 
 def test_parallel_runs_and_an_unusable_cache_agree(shop, tmp_path):

@@ -27,6 +27,11 @@ def test_rare_instructions(shop):
     assert counts["opcodes with their modifiers"] > 700
 
 
+def test_learned_shapes_on_random_encodings(shop):
+    counts = conformance(shop.compile(SOURCE), "--shapes", "--rare", "90a,120a", "--random", "20000")
+    assert counts["random encodings, by shape and by nvdisasm"] >= 20_000
+
+
 @pytest.mark.skipif(not CUBLAS.exists(), reason=f"there is no {CUBLAS}")
 def test_a_sample_of_cublas():
     counts = conformance(CUBLAS, "--instructions", "200000", "--forms-of-sample", "--rare", "")

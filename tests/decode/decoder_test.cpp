@@ -1,93 +1,155 @@
 #include "decode/decoder.hpp"
 
-#include <mutex>
-#include <set>
+#include <bit>
+#include <random>
 
+#include "decode/typing.hpp"
 #include "helpers.hpp"
 #include "support/files.hpp"
 
 namespace sassert {
 namespace {
 
-// A made-up instruction set. Byte 0 is the opcode, bytes 2 and 3 are fields, and bytes 4 and 5 are an immediate.
+Encoding made(uint64_t opcode, uint64_t a = 1, uint64_t b = 2, uint64_t immediate = 0x1234) {
+  return opcode | a << 16 | b << 24 | immediate << 32;
+}
+
+// A made-up instruction set. Byte 0 is the opcode, bytes 2 and 3 are registers, and the next four an immediate.
 std::string made_up_text(Encoding encoding) {
-  const uint64_t a = encoding.low >> 16 & 0xff;
-  const uint64_t b = encoding.low >> 24 & 0xff;
-  const uint64_t immediate = encoding.low >> 32;
-  const auto reg = [](uint64_t number) { return number == 255 ? "RZ" : fmt::format("R{}", number); };
-  switch (encoding.low & 0xff) {
-    case 0: return fmt::format("{} {}, {}, {}", b == 255 ? "MOV" : "ADD", reg(a), reg(b), immediate);
-    case 1: return fmt::format("SWAPPED {}, R7, {}, {}", reg(b), reg(a), immediate);
-    case 2: return fmt::format("NUMBER R3, {}, {}", a + (b << 8), immediate);
-    case 3: return fmt::format("UNIFORM UR{}, R{}, {}", a, b / 2, immediate);
-    default: return fmt::format("BRA {0}-16{0}", distance_mark);
+  const auto a = static_cast<uint8_t>(encoding >> 16);
+  const auto b = static_cast<uint8_t>(encoding >> 24);
+  const auto immediate = static_cast<int32_t>(encoding >> 32);
+  const auto reg = [](int number) { return number == 255 ? "RZ" : fmt::format("R{}", number); };
+  const float real = std::bit_cast<float>(immediate);
+  switch (static_cast<uint8_t>(encoding)) {
+    case 0: {
+      const bool shifts = std::has_single_bit(static_cast<uint32_t>(immediate)) && immediate != 0x10000;
+      return fmt::format("IMAD{} {}, {}, {:#x}", b == 255 ? ".MOV" : shifts ? ".SHL" : "", reg(a), reg(b), immediate);
+    }
+    case 1: {
+      const int offset = immediate >> 8;
+      return fmt::format("LDS {}, [{}{}]", reg(b), reg(a), offset == 0 ? "" : fmt::format("+{:#x}", offset));
+    }
+    case 2:
+      if (!std::isfinite(real) || real == 0) return fmt::format("FMUL {}, special{:08x}", reg(a), immediate);
+      return std::abs(real) < 1e9 ? fmt::format("FMUL {}, {:.20g}", reg(a), double{real})
+                                  : fmt::format("FMUL {}, {:.20e}", reg(a), double{real});
+    case 3: return fmt::format("BRA {0}{1}{0}", distance_mark, 16 + (int64_t{immediate} * 16));
+    // Where bit 100 is set, a register is not shown unless it is R5.
+    case 4: return (encoding >> 100 & 1) != 0 && b != 5 ? "HIDING " + reg(a) : "HIDING " + reg(a) + ", " + reg(b);
+    // Most of a field's values are shown in a way that no shape has.
+    case 5: return a < 64 ? "HALVING " + reg(a) : fmt::format("HALVING R{}.upper", a / 2);
+    case 6: return b > 127 ? "" : fmt::format("CHOOSY {}, {}", reg(a), reg(b));
+    // One value is an alias that no probe has.
+    default: return fmt::format("{} {}", a == 200 ? "ALIAS" : "SLY", reg(a));
   }
 }
 
 struct MadeUpDisassembler : Disassembler {
   std::string identity(Architecture) override { return version; }
-  std::string disassemble(Architecture, std::span<const Encoding> encodings) override {
-    const std::scoped_lock lock(mutex);
+  std::vector<std::string> disassemble(Architecture, std::span<const Question> questions) override {
     ++calls;
-    std::string lines;
-    for (const Encoding encoding : encodings) {
-      asked.push_back(encoding.low);
-      lines += made_up_text(encoding) + "\n";
-    }
-    return lines;
+    asked += questions.size();
+    std::vector<std::string> answers;
+    for (const Question& question : questions) answers.push_back(made_up_text(question.encoding));
+    return answers;
   }
 
   std::string version = "1";
-  std::mutex mutex;
-  int calls = 0;
-  std::vector<uint64_t> asked;
+  std::atomic<int> calls = 0;
+  std::atomic<size_t> asked = 0;
 };
 
-std::string decode_one(Disassembler& disassembler, Cache& cache, const std::vector<Encoding>& code) {
-  const Bytes bytes({reinterpret_cast<const char*>(code.data()), code.size() * sizeof(Encoding)});
-  return Decoder(disassembler, cache, 2).decode(std::vector<Code>{{.architecture = {.sm = 90}, .bytes = bytes}}).at(0);
-}
-
-TEST(Decoder, AsksOnceWhateverTheSchedulingAndPlacesEachBranch) {
-  MadeUpDisassembler disassembler;
-  Cache none;
-  const uint64_t stall = uint64_t{5} << 41;
-  EXPECT_EQ(
-      decode_one(disassembler, none, {{.low = 0x02010000}, {.low = 4}, {.low = 0x02010000, .high = stall}, {.low = 4}}),
-      "ADD R1, R2, 0\nBRA 0x0\nADD R1, R2, 0\nBRA 0x20\n");
-  EXPECT_THAT(disassembler.asked, ElementsAre(0x02010000, 4));
-  EXPECT_EQ(disassembler.calls, 1);
-}
-
-TEST(Decoder, TheCacheIsKeyedByContentAndVersion) {
-  const TemporaryFolder folder;
-  Cache cache(folder.path(), 1 << 20);
-  MadeUpDisassembler disassembler;
-  const auto calls_after = [&](uint64_t low) {
-    EXPECT_EQ(decode_one(disassembler, cache, {{.low = low}}), made_up_text({.low = low}) + "\n");
-    return disassembler.calls;
-  };
-  EXPECT_EQ(calls_after(0), 1);
-  EXPECT_EQ(calls_after(0), 1);
-  EXPECT_EQ(calls_after(1), 2);
-  disassembler.version = "2";
-  EXPECT_EQ(calls_after(0), 3);
-}
-
-TEST(Decoder, FamiliesGiveTheDisassemblersOwnText) {
-  std::vector<Encoding> code;
-  std::string expected;
-  for (uint64_t i = 0; i < 64'000; ++i) {
-    // 16 by 16 registers, RZ among them, for each of 4 opcodes and 63 immediates.
-    code.push_back({.low = (i >> 8 & 3) | (i & 15) * 17 << 16 | (i >> 4 & 15) * 17 << 24 | i >> 10 << 32});
-    expected += made_up_text(code.back()) + "\n";
+class Learning : public testing::Test {
+ protected:
+  std::vector<std::string> decode(const std::vector<Encoding>& code, Decoding decoding = Decoding::learned) {
+    const std::string_view bytes(reinterpret_cast<const char*>(code.data()), code.size() * sizeof(Encoding));
+    Decoder decoder(disassembler, cache, {.decoding = decoding, .jobs = 2, .build = build});
+    const Decoded shapes = decoder.decode(std::vector<Code>{{.architecture = {.sm = 90}, .bytes = bytes}}).at(0);
+    std::vector<std::string> lines(code.size());
+    for (size_t i = 0; i < code.size(); ++i) lines[i] = shapes.at(i)->text_of(code[i]);
+    return lines;
   }
+
+  // The calls that it takes, with the text as it must be.
+  int calls_for(const std::vector<Encoding>& code, Decoding decoding = Decoding::learned) {
+    std::vector<std::string> expected(code.size());
+    std::ranges::transform(code, expected.begin(), made_up_text);
+    const int before = disassembler.calls;
+    EXPECT_EQ(decode(code, decoding), expected);
+    return disassembler.calls - before;
+  }
+
+  TemporaryFolder folder;
+  Cache cache{folder.path(), 1 << 26};
   MadeUpDisassembler disassembler;
-  Cache none;
-  EXPECT_TRUE(decode_one(disassembler, none, code) == expected);
-  EXPECT_EQ(std::set(disassembler.asked.begin(), disassembler.asked.end()).size(), disassembler.asked.size());
-  // Half are of the two opcodes whose fields are not plain registers.
-  EXPECT_LT(disassembler.asked.size(), 34'000U);
+  std::string build = "a";
+};
+
+TEST_F(Learning, AKnownShapeNeedsNoDisassembler) {
+  EXPECT_EQ(calls_for({made(0), made(1), made(2, 1, 2, 0x3f800000), made(3, 0, 0, 5)}), 2);
+  const Encoding stall = Encoding{5} << 105;
+  EXPECT_EQ(calls_for({made(0, 254, 0, 0x7fff0001) | stall, made(1, 9, 8, 0x7ffffe34), made(2, 7, 2, 0xff7fffff),
+                       made(3, 0, 0, 0x3333)}),
+            0);
+}
+
+TEST_F(Learning, EachSpecialValueIsAskedAbout) {
+  calls_for({made(0), made(1), made(2, 1, 2, 0x3f800000)});
+  for (const Encoding special :
+       {made(0, 1, 255), made(0, 1, 2, 4), made(0, 1, 2, 0x10000), made(0, 1, 2, 0xffffff00), made(1, 1, 2, 0x34),
+        made(2, 1, 2, 0x7fc00001), made(2, 1, 2, 0x7fc00002), made(2, 1, 2, 0x80000000)}) {
+    EXPECT_EQ(calls_for({special}), 1);
+    EXPECT_EQ(calls_for({special ^ Encoding{8} << 16}), 0);
+  }
+}
+
+TEST_F(Learning, RandomOperandsReadAsTheDisassemblerHasThem) {
+  std::mt19937_64 random(1);
+  const auto operand = [&](unsigned bits) -> uint64_t {
+    const uint64_t choices[] = {0, 5, ~uint64_t{0}, uint64_t{1} << random() % bits, random(), random()};
+    return choices[random() % 6] & ((uint64_t{1} << bits) - 1);
+  };
+  std::vector<Encoding> code = {made(4), made(5), made(6)};
+  while (code.size() < 5000) {
+    const Encoding encoding = made(random() % 7, operand(8), operand(8), operand(32)) | Encoding{random() % 2} << 100;
+    if (!made_up_text(encoding).empty()) code.push_back(encoding);
+  }
+  EXPECT_LE(calls_for(code), 3);
+  EXPECT_EQ(calls_for(code), 0);
+}
+
+TEST_F(Learning, WithoutLearningEachDistinctEncodingIsAskedOnce) {
+  EXPECT_EQ(calls_for({made(0), made(0) | Encoding{5} << 105, made(0, 3)}, Decoding::disassembler), 1);
+  EXPECT_EQ(disassembler.asked, 2U);
+  EXPECT_EQ(calls_for({made(0)}, Decoding::disassembler), 1);
+}
+
+TEST_F(Learning, VerifyingFindsWhatProbesCannot) {
+  calls_for({made(7)}, Decoding::verified);
+  EXPECT_THAT([&] { decode({made(7, 200)}, Decoding::verified); },
+              testing::ThrowsMessage<Error>(HasSubstr("as 'SLY R200', and nvdisasm as 'ALIAS R200'")));
+}
+
+TEST_F(Learning, ShapesBelongToOneDisassemblerAndOneBuild) {
+  EXPECT_EQ(calls_for({made(0)}), 2);
+  disassembler.version = "2";
+  EXPECT_EQ(calls_for({made(0)}), 2);
+  build = "b";
+  EXPECT_EQ(calls_for({made(0)}), 2);
+}
+
+TEST(Typing, PlacesBranchesAndLeavesOutWhatIsNotNeeded) {
+  const Shape branch = fixed_shape(fmt::format("@P0 BRA {0}-16{0}", distance_mark));
+  const Shape add = fixed_shape("FADD R0, R1, R2");
+  const Shape strange = fixed_shape("FROB R0");
+  const std::string code(48, '\0');
+  EXPECT_EQ(typed_instructions(code, {&add, &strange, &branch}).at(2).text, "@P0 BRA 0x10");
+  const auto branches =
+      typed_instructions(code, {&add, &strange, &branch}, [](const Opcode& it) { return it.flow == Flow::jump; });
+  ASSERT_EQ(branches.size(), 2U);
+  EXPECT_EQ(branches[0].opcode, "FROB");
+  EXPECT_EQ(branches[1].offset, 0x20U);
 }
 
 }  // namespace

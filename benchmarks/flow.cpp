@@ -5,9 +5,9 @@
 #include <chrono>
 #include <cstdio>
 
-#include "sass/parser.hpp"
 #include "engine/selection.hpp"
 #include "flow/liveness.hpp"
+#include "sass/parser.hpp"
 
 namespace sassert {
 namespace {

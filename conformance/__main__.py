@@ -13,7 +13,7 @@ from typing import TypeVar
 from conformance.comparisons import compare_cubin, compare_forms, compare_library
 from conformance.cubins import Cubin, draw_sample, extract
 from conformance.rare import compile_rare, templates
-from conformance.shapes import compare_random, compare_whole
+from conformance.shapes import compare_random, compare_real
 from conformance.tally import Tally
 from conformance.tools import ToolError, Tools
 
@@ -95,9 +95,9 @@ def compare_all(arguments: argparse.Namespace, pool: Executor) -> Tally:
 
     with_code = [library for library, found in extracted.items() if found]
     if arguments.shapes:
-        # They share one cache, so all but the first are read with shapes that were learned on others.
-        sized = [(library, sum(cubin.instructions for cubin in extracted[library])) for library in with_code]
-        tally = total_of(pool, partial(compare_whole, tools=tools), sized, "libraries")
+        # They share one cache, so all but the first are read with shapes that were learned on other libraries.
+        by_library = [[cubin for cubin in sample if cubin.library == name] for name in {c.library: 0 for c in sample}]
+        tally = total_of(pool, partial(compare_real, tools=tools), by_library, "libraries")
         families = by_family(sample)
         each = partial(compare_random, count=arguments.random // len(families), seed=arguments.seed, tools=tools)
         tally.add(total_of(pool, each, families, "random encodings"))

@@ -1,4 +1,4 @@
-"""The learned decoder against nvdisasm: on whole libraries, and on legal encodings with random operands."""
+"""The learned decoder against nvdisasm: on real cubins, and on legal encodings with random operands."""
 
 import random
 import re
@@ -32,17 +32,17 @@ REALS += [0x4E6E6B27, 0x4E6E6B28, 0x4E6E6B29, 0x41CDCD64, 0x41CDCD65, 0x7C00, 0x
 MODIFIERS = 0xFFF | ((1 << 33) - 1) << 72
 
 
-def verify(input: Path, tools: Tools) -> list[str]:
+def verify(inputs: list[Path], tools: Tools) -> list[str]:
     """The first difference, if there is one. A search for a rare opcode decodes everything, and types little."""
-    command = [tools.program, "grep", "--count", "--decoder=verify", "FSWZADD", input]
+    command: list[str | Path] = [tools.program, "grep", "--count", "--decoder=verify", "FSWZADD", *inputs]
     result = subprocess.run(command, env=tools.environment(), capture_output=True, text=True)
-    return [] if result.returncode in (0, 1) else [f"shapes: {input.name}: {result.stderr.strip()}"]
+    return [] if result.returncode in (0, 1) else [f"shapes: {inputs[0].parent.name}: {result.stderr.strip()}"]
 
 
-def compare_whole(library: tuple[Path, int], tools: Tools) -> Tally:
+def compare_real(cubins: list[Cubin], tools: Tools) -> Tally:
     tally = Tally()
-    tally.compared["instructions, by shape and by nvdisasm"] += library[1]
-    tally.unexplained += verify(library[0], tools)
+    tally.compared["instructions, by shape and by nvdisasm"] += sum(cubin.instructions for cubin in cubins)
+    tally.unexplained += verify([cubin.path for cubin in cubins], tools)
     return tally
 
 
@@ -73,7 +73,7 @@ def legal(encodings: list[int], family: str, tools: Tools, scratch: Path) -> lis
     """nvdisasm names each illegal one, and leaves out a few without a word."""
     while True:
         scratch.write_bytes(as_bytes(encodings))
-        command = [tools.path("nvdisasm", family), "--binary", f"SM{family}", "--print-raw", scratch]
+        command: list[str | Path] = [tools.path("nvdisasm", family), "--binary", f"SM{family}", "--print-raw", scratch]
         result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode == 0:
             printed = re.findall(r"(?m)^\s*/\*([0-9a-f]+)\*/", result.stdout)
@@ -105,5 +105,5 @@ def compare_random(cubins: list[Cubin], count: int, seed: int, tools: Tools) -> 
                 part, rest = rest[: section.size], rest[section.size :]
                 image[section.offset : section.offset + len(part)] = part
             (Path(folder) / f"{len(rest)}.cubin").write_bytes(image)
-        tally.unexplained += verify(Path(folder), tools)
+        tally.unexplained += verify([Path(folder)], tools)
     return tally

@@ -36,15 +36,18 @@ class Field {
   uint64_t read(Encoding encoding) const { return read(place_, encoding); }
   Encoding written(Encoding encoding, uint64_t value) const;
 
-  // RZ, PT, a zero, a NaN or a power of two can change more of the text than the number, as IMAD becomes IMAD.SHL.
+  // RZ, PT, a zero, a NaN, a power of two or a mask of low bits can change more of the text than the number: IMAD
+  // becomes IMAD.SHL, and UR2UP leaves out its 0xff.
   bool is_special(Encoding encoding) const {
     const Encoding own = encoding & mask_;
     return (own & special_ones_) == special_ones_ || (special_zeros_ != 0 && (own & special_zeros_) == 0) ||
-           (has_special_powers_ && (own & (own - 1)) == 0);
+           (has_special_powers_ && is_power_or_mask(read(encoding)));
   }
   bool has_special_powers() const { return has_special_powers_; }
 
  private:
+  static bool is_power_or_mask(uint64_t value) { return (value & (value - 1)) == 0 || (value & (value + 1)) == 0; }
+
   Encoding mask_;
   Encoding special_ones_;
   Encoding special_zeros_ = 0;

@@ -1,5 +1,6 @@
 #include "decode/nvdisasm.hpp"
 
+#include "decode/shape.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -10,7 +11,6 @@ namespace {
 // nvdisasm adds its base address to every code address and to no other number. With an unlikely base, the code
 // addresses show in the text whatever the opcode, even one that sassert does not know.
 constexpr uint64_t base_address = 0x5a55e7780000000;
-constexpr std::string_view address_prefix = "0x5a55e77";
 constexpr size_t address_length = 17;
 
 // The `a` variant reads all that the plain and `f` ones do, so they can share one run.
@@ -19,11 +19,20 @@ std::string raw_architecture(const CudaTool& tool, Architecture architecture) {
   return "SM" + (contains(tool.architectures, widest) ? widest : Architecture{.sm = architecture.sm}).number();
 }
 
+// A branch can reach so far that only its opcode tells its target from a 64-bit immediate.
+bool is_code_address(uint64_t number, std::string_view text) {
+  const auto is_within = [&](uint64_t reach) { return number - base_address + reach < 2 * reach; };
+  constexpr uint64_t near = uint64_t{1} << 31;
+  if (is_within(near)) return true;
+  const Opcode* facts = is_within((uint64_t{1} << 57) + near) ? opcode_in(text) : nullptr;
+  return facts != nullptr && facts->flow != Flow::next;
+}
+
 std::string with_distance(std::string_view text, uint64_t address) {
-  const size_t found = text.find(address_prefix);
-  const std::string_view number = text.substr(std::min(found, text.size()), address_length);
+  const size_t found = std::min(text.rfind("0x"), text.size());
+  const std::string_view number = text.substr(found, address_length);
   const auto target = number.size() == address_length ? parse_digits(number.substr(2), 16) : std::nullopt;
-  if (!target) return std::string(text);
+  if (!target || !is_code_address(*target, text)) return std::string(text);
   return fmt::format("{0}{1}{2}{1}{3}", text.substr(0, found), distance_mark, static_cast<int64_t>(*target - address),
                      text.substr(found + address_length));
 }

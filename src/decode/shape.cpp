@@ -75,11 +75,14 @@ std::string Shape::text_of(Encoding encoding) const {
   return line;
 }
 
+const Opcode* opcode_in(std::string_view text) {
+  if (text.starts_with('@')) take_until(text, ' ');
+  text = trim(text);
+  return find_opcode(Dialect::sass, take_while(text, is_word));
+}
+
 Shape fixed_shape(std::string text) {
-  std::string_view rest = text;
-  if (rest.starts_with('@')) take_until(rest, ' ');
-  rest = trim(rest);
-  const Opcode* facts = find_opcode(Dialect::sass, take_while(rest, is_word));
+  const Opcode* facts = opcode_in(text);
   return {.text = std::move(text), .facts = facts};
 }
 

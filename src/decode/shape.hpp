@@ -27,6 +27,9 @@ struct Shape {
   std::string text_of(Encoding encoding) const;
 };
 
+// Null if the tables lack it.
+const Opcode* opcode_in(std::string_view text);
+
 // The text of one encoding, as a shape with no holes.
 Shape fixed_shape(std::string text);
 

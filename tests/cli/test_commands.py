@@ -91,14 +91,19 @@ def test_a_check_of_known_shapes_starts_no_process(shop, tmp_path):
     spy.chmod(0o755)
     environment = {"SASSERT_NVDISASM": str(spy), "SASSERT_CACHE_DIR": str(tmp_path / "cache")}
 
-    def starts(*flags, source=SOURCE):
+    def starts(*flags, factor=11):
         log.write_text("")
-        assert_exit(shop.check("expect STG", shop.compile(source), *flags, environment=environment), 0)
+        assert_exit(
+            shop.check(
+                "expect STG", shop.compile(SOURCE.replace("*= 3", f"*= {factor}")), *flags, environment=environment
+            ),
+            0,
+        )
         return len(log.read_text())
 
     # Its version, its architectures, and a call for the fields and one for the shapes. Illegal probes add one.
     assert starts() in (4, 5)
-    assert [starts(), starts(source=SOURCE.replace("*= 3", "*= 7"))] == [0, 0]
+    assert [starts(), starts(factor=13)] == [0, 0]
     assert [starts("--no-cache"), starts("--decoder", "nvdisasm"), starts("--decoder", "verify")] == [3, 1, 1]
     for path in (tmp_path / "cache").rglob("*"):
         if path.is_file():

@@ -23,6 +23,7 @@ std::string made_up_text(Encoding encoding) {
   const float real = std::bit_cast<float>(immediate);
   switch (static_cast<uint8_t>(encoding)) {
     case 0: {
+      if (immediate == 0xff) return fmt::format("IMAD.BYTE {}, {}", reg(a), reg(b));
       const bool shifts = std::has_single_bit(static_cast<uint32_t>(immediate)) && immediate != 0x10000;
       return fmt::format("IMAD{} {}, {}, {:#x}", b == 255 ? ".MOV" : shifts ? ".SHL" : "", reg(a), reg(b), immediate);
     }
@@ -97,8 +98,8 @@ TEST_F(Learning, AKnownShapeNeedsNoDisassembler) {
 TEST_F(Learning, EachSpecialValueIsAskedAbout) {
   calls_for({made(0), made(1), made(2, 1, 2, 0x3f800000)});
   for (const Encoding special :
-       {made(0, 1, 255), made(0, 1, 2, 4), made(0, 1, 2, 0x10000), made(0, 1, 2, 0xffffff00), made(1, 1, 2, 0x34),
-        made(2, 1, 2, 0x7fc00001), made(2, 1, 2, 0x7fc00002), made(2, 1, 2, 0x80000000)}) {
+       {made(0, 1, 255), made(0, 1, 2, 4), made(0, 1, 2, 0xff), made(0, 1, 2, 0x10000), made(0, 1, 2, 0xffffff00),
+        made(1, 1, 2, 0x34), made(2, 1, 2, 0x7fc00001), made(2, 1, 2, 0x7fc00002), made(2, 1, 2, 0x80000000)}) {
     EXPECT_EQ(calls_for({special}), 1);
     EXPECT_EQ(calls_for({special ^ Encoding{8} << 16}), 0);
   }

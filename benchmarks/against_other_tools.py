@@ -112,7 +112,7 @@ class Bench:
 
     def one_kernel(self) -> None:
         check = self.folder / "kernel.check"
-        check.write_text("expect load.global\nno any.bf16\n")
+        check.write_text("expect load\nno any.bf16\n")
         self.once(SASSERT, "ls", "--arch=90", "--format=json", CUBLAS)
         symbols = [kernel["symbol"] for kernel in json.loads(self.output.read_text())["kernels"]]
         symbol = symbols[len(symbols) // 2]

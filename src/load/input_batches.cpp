@@ -55,6 +55,9 @@ class Input::Batch {
       if (const auto module = input.places_[id].module; module && cubins_.try_emplace(*module).second)
         modules.push_back(*module);
     }
+    // The largest goes first, or it would end alone.
+    std::ranges::sort(modules, std::greater(),
+                      [&](size_t i) { return input.sources_.modules()[i].module.unpacked_size; });
     parallel_for(modules.size(), input.workspace_.jobs(), [&](size_t i) { open(modules[i], cubins_.at(modules[i])); });
 
     for (const FunctionId id : ids) {
@@ -70,6 +73,14 @@ class Input::Batch {
       }
     }
     decoded_ = input.workspace_.decoder().decode(code);
+  }
+
+  // On all cores, since one alone would spend a tenth of a warm search giving the memory back.
+  void close() {
+    std::vector<std::unique_ptr<const OpenCubin>> open;
+    open.reserve(cubins_.size());
+    for (auto& [module, cubin] : cubins_) open.push_back(std::move(cubin));
+    parallel_for(open.size(), input_.workspace_.jobs(), [&](size_t i) { open[i].reset(); });
   }
 
   // May be called from several threads.
@@ -174,13 +185,14 @@ void Input::load(std::span<const FunctionId> ids, const Detail& detail, const Wo
       bytes += sources_.modules()[*module].module.unpacked_size;
       last_module = module;
     }
-    const Batch batch(*this, ids.subspan(begin, end - begin), detail);
+    Batch batch(*this, ids.subspan(begin, end - begin), detail);
     parallel_for(end - begin, workspace_.jobs(), [&](size_t i) {
       const FunctionId id = ids[begin + i];
       const auto& [module, index] = places_[id];
       work(begin + i, module ? batch.function(*module, index, functions_[id]) : listed_function(index, detail));
       progress.count_one();
     });
+    batch.close();
     progress.clear();
     if (batch_done) batch_done(end);
   }

@@ -42,12 +42,12 @@ def nvidia(name, *arguments, arch=90):
 
 
 class Workshop:
-    """A scratch folder with a cache of its own."""
+    """A scratch folder. All share one cache, so that each shape is learned once; a test of the cache names its own."""
 
     def __init__(self, folder):
         self.folder = folder
         decoders = f"{tool('nvdisasm')}:{tool('nvdisasm', 70)}"
-        self.environment = {**os.environ, "SASSERT_CACHE_DIR": str(folder / "cache"), "SASSERT_NVDISASM": decoders}
+        self.environment = {**os.environ, "SASSERT_CACHE_DIR": str(STORE / "cache"), "SASSERT_NVDISASM": decoders}
         # A sanitizer's own exit status of 1 would pass for a failed check.
         self.environment |= {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 

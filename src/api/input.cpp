@@ -40,7 +40,7 @@ void require_equal_copies(Input& input, const std::vector<FunctionId>& copies) {
   for (size_t i = 0; i < copies.size(); ++i) first.try_emplace(input.functions()[copies[i]].architecture, i);
   if (first.size() == copies.size()) return;
   input.load(copies, {}, [&](size_t position, const Function& function) {
-    for (const Instruction& instruction : function.instructions) texts[position] += instruction.text + "\n";
+    for (const Instruction& instruction : function.instructions) texts[position] += instruction.text() + "\n";
   });
   for (size_t i = 0; i < copies.size(); ++i) {
     const FunctionInfo& info = input.functions()[copies[i]];

@@ -62,7 +62,7 @@ BandwidthProbe::BandwidthProbe(const Assembler& assembler, Architecture architec
     const bool has_one_loop = reader.loops().all().size() == 1;
     const Census census = has_one_loop ? take_census(wide_load, reader, Region::of_loop(reader, 0)) : Census{};
     if (census.certain.size() != load_counts[i]) throw Error("ptxas changed the loop that reads memory");
-    if (i == 0) sass_ = reader.instruction(census.certain.front()).text;
+    if (i == 0) sass_ = reader.instruction(census.certain.front()).text();
   });
 }
 

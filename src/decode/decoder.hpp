@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "decode/shape_table.hpp"
 #include "support/cache.hpp"
@@ -21,8 +22,10 @@ struct Code {
   std::string_view bytes;
 };
 
-// The shape of each of a function's instructions.
-using Decoded = std::vector<const Shape*>;
+struct Decoded {
+  std::vector<const Shape*> shapes;   // of each of a function's instructions
+  std::shared_ptr<const void> owner;  // keeps them alive
+};
 
 enum class Decoding : uint8_t {
   learned,       // by shape, wherever the disassembler has borne one out
@@ -43,8 +46,10 @@ class Decoder {
   Decoder(Disassembler& disassembler, Cache& cache, Options options)
       : disassembler_(disassembler), cache_(cache), options_(std::move(options)) {}
 
-  // The more functions in one call, the fewer processes start. The shapes last until the next call.
+  // The more functions in one call, the fewer processes start.
   std::vector<Decoded> decode(std::span<const Code> functions);
+  // Empty if the disassembler would have to be asked. Several threads may call this at once, though not `decode`.
+  std::optional<std::vector<Decoded>> decode_known(std::span<const Code> functions);
 
  private:
   // All that is known from one disassembler of one architecture.
@@ -58,15 +63,20 @@ class Decoder {
   struct Job;
 
   std::vector<Decoded> decode(std::span<const Code> functions, bool learns);
-  Dictionary& dictionary_for(Architecture architecture, bool learns);
+  std::vector<Job> jobs_for(std::span<const Code> functions, bool learns);
+  static std::vector<Decoded> results_of(std::vector<Job> jobs);
+  std::shared_ptr<Dictionary> dictionary_for(Architecture architecture, bool learns);
   ShapeTable& table_for(Dictionary& dictionary, size_t opcode);
   void look_up(Job& job);
-  void ask(std::span<Job> jobs, bool learns);
+  bool can_put_off_fields(std::span<const Job> jobs, size_t instructions);
+  void ask(std::span<Job> jobs, bool learns, bool finds_fields);
 
   Disassembler& disassembler_;
   Cache& cache_;
   Options options_;
-  std::map<std::pair<std::string, bool>, Dictionary> dictionaries_;  // by identity, and whether it learns
+  std::mutex choosing_;
+  std::map<std::pair<std::string, bool>, std::shared_ptr<Dictionary>>
+      dictionaries_;  // by identity, and whether it learns
 };
 
 }  // namespace sassert

@@ -22,7 +22,8 @@ void Lessons::add(ShapeTable& table, Encoding encoding, bool finds_fields) {
   Lesson lesson{.table = &table};
   std::vector<Question> questions;
   if (finds_fields && !table.has_sought_fields()) {
-    if (!finding_fields_.insert(&table).second) return;
+    if (finding_fields_[opcode_of(encoding)]) return;
+    finding_fields_.set(opcode_of(encoding));
     questions = flips_of(encoding);
   } else {
     const ShapeTable::Found missing = table.find(encoding);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <set>
 
 #include "decode/shape_table.hpp"
@@ -27,7 +28,7 @@ class Lessons {
 
   std::vector<Lesson> lessons_;
   std::vector<Question> questions_;
-  std::set<const ShapeTable*> finding_fields_;
+  std::bitset<most_opcodes> finding_fields_;
   ShapeTable planned_;  // only its keys count
 };
 

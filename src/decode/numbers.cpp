@@ -11,17 +11,7 @@
 namespace sassert {
 namespace {
 
-double real_of(Numerals numerals, uint64_t bits) {
-  if (numerals == Numerals::f64) return std::bit_cast<double>(bits << 32);
-  if (numerals != Numerals::f16)
-    return std::bit_cast<float>(static_cast<uint32_t>(numerals == Numerals::bf16 ? bits << 16 : bits));
-  const auto exponent = static_cast<int>(bits >> 10 & 0x1f);
-  const auto fraction = static_cast<double>(bits & 0x3ff);
-  const double size = exponent == 0x1f ? INFINITY
-                      : exponent == 0  ? std::ldexp(fraction, -24)
-                                       : std::ldexp(1024 + fraction, exponent - 25);
-  return (bits & 0x8000) != 0 ? -size : size;
-}
+constexpr double least_scientific = 1e9;
 
 // The length of the number that `rest` starts with, or 0.
 size_t take_number(std::string_view rest, TextNumber& number) {
@@ -63,6 +53,20 @@ std::vector<TextNumber> numbers_in(std::string_view line) {
   return numbers;
 }
 
+double real_of(Numerals numerals, uint64_t bits) {
+  if (numerals == Numerals::f64) return std::bit_cast<double>(bits << 32);
+  if (numerals != Numerals::f16)
+    return std::bit_cast<float>(static_cast<uint32_t>(numerals == Numerals::bf16 ? bits << 16 : bits));
+  const auto exponent = static_cast<int>(bits >> 10 & 0x1f);
+  const auto fraction = static_cast<double>(bits & 0x3ff);
+  const double size = exponent == 0x1f ? INFINITY
+                      : exponent == 0  ? std::ldexp(fraction, -24)
+                                       : std::ldexp(1024 + fraction, exponent - 25);
+  return (bits & 0x8000) != 0 ? -size : size;
+}
+
+bool is_printed_whole(double real) { return std::abs(real) < least_scientific && real == std::trunc(real); }
+
 bool is_ordinary_real(Numerals numerals, uint64_t bits) {
   const double real = real_of(numerals, bits);
   return std::isfinite(real) && real != 0;
@@ -87,7 +91,7 @@ void append_number(std::string& text, Numerals numerals, int64_t value) {
   }
   // Each shape's probes hold this to what the disassembler prints.
   const double real = real_of(numerals, static_cast<uint64_t>(value));
-  append(real, std::abs(real) >= 1e9 ? std::chars_format::scientific : std::chars_format::general, 20);
+  append(real, std::abs(real) >= least_scientific ? std::chars_format::scientific : std::chars_format::general, 20);
 }
 
 }  // namespace sassert

@@ -27,6 +27,11 @@ std::vector<TextNumber> numbers_in(std::string_view line);
 // The ways in which bits are printed. `f64` is the upper half of a double.
 enum class Numerals : uint8_t { decimal, hexadecimal, distance, f32, f64, f16, bf16 };
 
+double real_of(Numerals numerals, uint64_t bits);
+
+// With neither a point nor an exponent.
+bool is_printed_whole(double real);
+
 // Zeros, infinities and NaNs are spelt in ways of their own.
 bool is_ordinary_real(Numerals numerals, uint64_t bits);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <map>
 
 #include "support/text.hpp"
@@ -33,10 +34,6 @@ std::vector<size_t> free_fields(Encoding encoding, std::span<const Field> fields
   return free;
 }
 
-int64_t value_in(const Shape::Hole& hole, Encoding encoding) {
-  return hole.bias + static_cast<int64_t>(Field::read(hole.field, encoding) << hole.field.shift);
-}
-
 // The way in which the field gives that number, if it does.
 std::optional<Shape::Hole> hole_for(const TextNumber& number, const Field& field, Encoding probe) {
   if (number.kind != field.kind()) return std::nullopt;
@@ -49,12 +46,12 @@ std::optional<Shape::Hole> hole_for(const TextNumber& number, const Field& field
     candidates = {number.kind == TextNumber::Kind::integer ? Numerals::hexadecimal : Numerals::distance};
     // A distance counts from the next instruction, so its bias has bits in common with the field.
     hole.bias = number.kind == TextNumber::Kind::distance
-                    ? number.value - value_in(hole, probe)
+                    ? number.value - hole.value_in(probe)
                     : number.value & ~static_cast<int64_t>(bits_at(field.place().shift, field.width()));
   }
   for (const Numerals numerals : candidates) {
     std::string text;
-    append_number(text, hole.numerals = numerals, value_in(hole, probe));
+    append_number(text, hole.numerals = numerals, hole.value_in(probe));
     if (text == number.text) return hole;
   }
   return std::nullopt;
@@ -69,10 +66,20 @@ std::string Shape::text_of(Encoding encoding) const {
   for (const Hole& hole : holes) {
     line.append(text, copied, hole.position - copied);
     copied = hole.position;
-    append_number(line, hole.numerals, value_in(hole, encoding));
+    append_number(line, hole.numerals, hole.value_in(encoding));
   }
   line.append(text, copied);
   return line;
+}
+
+std::string Shape::text_at(Encoding encoding, uint32_t offset) const {
+  std::string line = text_of(encoding);
+  const size_t first = line.find(distance_mark);
+  if (first == std::string::npos) return line;
+  const size_t last = line.find(distance_mark, first + 1);
+  int64_t distance = 0;
+  std::from_chars(line.data() + first + 1, line.data() + last, distance);
+  return line.replace(first, last + 1 - first, fmt::format("{:#x}", offset + distance));
 }
 
 const Opcode* opcode_in(std::string_view text) {

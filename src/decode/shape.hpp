@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "decode/layout.hpp"
+#include "decode/mould.hpp"
 #include "isa/opcode.hpp"
+#include "support/lazy.hpp"
 
 namespace sassert {
 
@@ -15,6 +17,10 @@ struct Shape {
     uint16_t position = 0;
     Numerals numerals = Numerals::decimal;
     Field::Place field;
+
+    int64_t value_in(Encoding encoding) const {
+      return bias + static_cast<int64_t>(Field::read(field, encoding) << field.shift);
+    }
   };
 
   // Empty if it has fields that did not show. They might with another value, so they are pinned, and the encodings are
@@ -23,8 +29,17 @@ struct Shape {
   FieldSet pinned = 0;
   std::vector<Hole> holes;
   const Opcode* facts = nullptr;  // null if the tables lack the opcode
+  Lazy<Mould> lazy_mould;
 
+  // As a Disassembler has it.
   std::string text_of(Encoding encoding) const;
+  // With a code address in place of its distance from `offset`.
+  std::string text_at(Encoding encoding, uint32_t offset) const;
+  // Null if each instruction must be read from its text. May be called from several threads.
+  const Mould* mould(Encoding example) const {
+    const Mould* made = holes.empty() ? nullptr : &lazy_mould.get([&] { return mould_of(*this, example); });
+    return made != nullptr && !made->places.empty() ? made : nullptr;
+  }
 };
 
 // Null if the tables lack it.

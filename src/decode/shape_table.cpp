@@ -9,7 +9,7 @@ namespace sassert {
 ShapeTable::ShapeTable(std::string_view stored) {
   Unpacker in(stored);
   const auto places = in.take<std::vector<Field::Place>>();
-  set_fields(std::vector<Field>(places.begin(), places.end()));
+  if (in.take<bool>()) set_fields(std::vector<Field>(places.begin(), places.end()));
   while (!in.at_end()) {
     Shape& shape = make(in.take<Encoding>());
     shape = fixed_shape(in.take<std::string>());
@@ -21,7 +21,7 @@ std::string ShapeTable::stored() const {
   Packer out;
   std::vector<Field::Place> places(layout_.fields().size());
   std::ranges::transform(layout_.fields(), places.begin(), &Field::place);
-  out(places);
+  out(places, has_sought_fields_);
   for (const auto& [key, shape] : slots_) {
     if (shape != nullptr) out(key, shape->text, shape->pinned, shape->holes);
   }

@@ -10,7 +10,7 @@ namespace sassert {
 class ShapeTable {
  public:
   ShapeTable() = default;
-  // Reads what `stored` wrote, which is only for a table that has sought its fields.
+  // Reads what `stored` wrote.
   explicit ShapeTable(std::string_view stored);
   std::string stored() const;
 

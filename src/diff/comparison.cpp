@@ -28,17 +28,17 @@ std::string note_on(const Canon& before, const Canon& after, const AlignedRow& r
     return fmt::format("refers to {} in place of {}", is.empty() ? "no variable" : is, was.empty() ? "none" : was);
   if (before.spelling(row.before) == after.spelling(row.after)) return "goes elsewhere";
   if (before.instruction(row.before).nan_bits != after.instruction(row.after).nan_bits) return "another NaN";
-  return !is.empty() && before.instruction(row.before).text == after.instruction(row.after).text
+  return !is.empty() && before.instruction(row.before).text() == after.instruction(row.after).text()
              ? is + " holds other values"
              : "";
 }
 
 std::string describe_edit(const Canon& before, const Canon& after, const AlignedRow& row) {
-  if (row.kind == RowKind::removed) return fmt::format("{} is gone", before.instruction(row.before).text);
-  const std::string& text = after.instruction(row.after).text;
+  if (row.kind == RowKind::removed) return fmt::format("{} is gone", before.instruction(row.before).text());
+  const std::string text = after.instruction(row.after).text();
   if (row.kind == RowKind::added) return fmt::format("{} is new", text);
   const std::string note = note_on(before, after, row);
-  return note.empty() ? fmt::format("{} -> {}", before.instruction(row.before).text, text)
+  return note.empty() ? fmt::format("{} -> {}", before.instruction(row.before).text(), text)
                       : fmt::format("{}: {}", text, note);
 }
 

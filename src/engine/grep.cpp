@@ -29,7 +29,7 @@ GrepTotal run_grep(const Pattern& pattern, Input& input, std::span<const Functio
   Input::Detail detail{.source_lines = report != nullptr};
   // Typing instructions is most of the cost of a search.
   if (looks_at_single_instructions(pattern))
-    detail.is_needed = [&](const Opcode& opcode) { return could_concern(pattern, opcode); };
+    detail.opcodes = OpcodeFilter([&](const Opcode& opcode) { return could_concern(pattern, opcode); });
   input.load(ids, detail, search_function, [&](size_t end) {
     for (; done < end; ++done) {
       auto [own, found] = std::move(searched[done]);

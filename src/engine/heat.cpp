@@ -21,7 +21,7 @@ std::string_view mnemonic_in(std::string_view text) {
 bool is_same_code(const Function& function, const std::vector<std::string>& ran) {
   return std::ranges::all_of(function.instructions, [&](const Instruction& instruction) {
     const size_t position = instruction.offset / instruction_bytes;
-    return position < ran.size() ? mnemonic_in(ran[position]) == mnemonic_in(instruction.text) : instruction.padding;
+    return position < ran.size() ? mnemonic_in(ran[position]) == mnemonic_in(instruction.text()) : instruction.padding;
   });
 }
 

@@ -22,17 +22,14 @@ Origin Provenance::under(ValueId id, Condition condition) const {
   }
 }
 
-std::vector<Origin> Provenance::parts_of(Origin mix) const {
+template <class Visitor>
+void Provenance::for_each_part(Origin mix, const Visitor& visit) const {
   const Value& value = def_use_.value(mix.value);
-  std::vector<Origin> parts;
-  parts.reserve(value.inputs.size());
-  for (const ValueId input : value.inputs) parts.push_back(under(input, {}));
-  if (value.previous != no_id) {
-    const Condition writer = condition_of(value.writer);
-    parts = {{.value = mix.value},
-             under(value.previous, {.predicate = writer.predicate, .inverted = !writer.inverted})};
-  }
-  return parts;
+  for (const ValueId input : value.inputs) visit(under(input, {}));
+  if (value.previous == no_id) return;
+  const Condition writer = condition_of(value.writer);
+  visit(Origin{.value = mix.value});
+  visit(under(value.previous, {.predicate = writer.predicate, .inverted = !writer.inverted}));
 }
 
 Origin Provenance::seen_by(InstructionId reader, Slot slot) const {
@@ -41,10 +38,13 @@ Origin Provenance::seen_by(InstructionId reader, Slot slot) const {
 }
 
 std::optional<Slot> Provenance::copied_into(InstructionId id, Slot slot) {
-  const auto [entry, is_new] = moves_.try_emplace(id);
-  if (is_new) entry->second = as_plain_move(analysis_.instruction(id));
-  const std::optional<Copy>& copy = entry->second;
-  return copy ? std::optional(copy->from.slot(slot - copy->to.slot())) : std::nullopt;
+  moves_.resize(analysis_.function().instructions.size());
+  Move& move = moves_[id];
+  if (!move.is_known) {
+    const std::optional<Copy> copy = as_plain_move(analysis_.instruction(id));
+    move = {.is_known = true, .is_copy = copy.has_value(), .step = copy ? copy->from.slot() - copy->to.slot() : 0};
+  }
+  return move.is_copy ? std::optional(slot + move.step) : std::nullopt;
 }
 
 std::optional<Origin> Provenance::behind_move(Origin origin, Condition condition) {
@@ -68,16 +68,17 @@ std::vector<Origin> Provenance::leaves(Origin start, size_t most, bool through_m
   const bool starts_empty = analysis_.function().info.kind == FunctionInfo::Kind::kernel;
   std::vector<Origin> found;
   start_walk();
-  for (std::vector<Origin> pending = {start}; !pending.empty() && found.size() < most;) {
-    const Origin origin = pending.back();
-    pending.pop_back();
+  for (pending_ = {start}; !pending_.empty() && found.size() < most;) {
+    const Origin origin = pending_.back();
+    pending_.pop_back();
     budget.spend(4);
     if (!first_visit(origin.number())) continue;
     if (origin.mixed) {
-      const std::vector<Origin> parts = parts_of(origin);
-      pending.insert(pending.end(), parts.rbegin(), parts.rend());
+      const auto earlier = static_cast<ptrdiff_t>(pending_.size());
+      for_each_part(origin, [&](Origin part) { pending_.push_back(part); });
+      std::reverse(pending_.begin() + earlier, pending_.end());
     } else if (const auto copied = through_moves ? behind_move(origin, {}) : std::nullopt) {
-      pending.push_back(*copied);
+      pending_.push_back(*copied);
     } else if (!starts_empty || def_use_.value(origin.value).kind != Value::Kind::entry) {
       found.push_back(origin);
     }
@@ -159,23 +160,25 @@ std::vector<bool> Provenance::writes_read_through() const {
 
 void Provenance::list_users() {
   const auto first_instruction = static_cast<uint32_t>(2 * def_use_.value_count());
-  users_.resize(first_instruction + analysis_.function().instructions.size());
+  std::vector<Adjacency::Edge> edges;
+  edges.reserve(2 * size_t{first_instruction});
   for (ValueId id = 0; id < def_use_.value_count(); ++id) {
     const Origin mix{.value = id, .mixed = true};
-    for (const Origin part : parts_of(mix)) users_[part.number()].push_back(mix.number());
+    for_each_part(mix, [&](Origin part) { edges.push_back({part.number(), mix.number()}); });
   }
   for (InstructionId id = 0; id < analysis_.function().instructions.size(); ++id) {
     const bool is_unknown = analysis_.instruction(id).facts == nullptr;
     if (is_unknown && doubt_ == Doubt::breaks_links) continue;
     for (const DefUse::Access& read : def_use_.reads(id)) {
-      users_[under(read.value, condition_of(id)).number()].push_back(first_instruction + id);
+      edges.push_back({under(read.value, condition_of(id)).number(), first_instruction + id});
     }
     for (const DefUse::Access& write : def_use_.writes(id)) {
       // Readers look past an ignored write, so what it may have computed is credited to the value that they see.
-      users_[first_instruction + id].push_back(is_unknown ? under(write.value, {}).number()
-                                                          : Origin{.value = write.value}.number());
+      const Origin computed = is_unknown ? under(write.value, {}) : Origin{.value = write.value};
+      edges.push_back({first_instruction + id, computed.number()});
     }
   }
+  users_ = Adjacency(first_instruction + analysis_.function().instructions.size(), edges);
 }
 
 std::vector<InstructionId> Provenance::readers(ValueId value, Budget& budget) {
@@ -184,7 +187,7 @@ std::vector<InstructionId> Provenance::readers(ValueId value, Budget& budget) {
   std::vector<InstructionId> found;
   start_walk();
   for (std::vector<uint32_t> pending = {Origin{.value = value}.number()}; !pending.empty();) {
-    const std::vector<uint32_t>& users = users_[pending.back()];
+    const std::span<const uint32_t> users = users_[pending.back()];
     pending.pop_back();
     budget.spend(1 + users.size());
     for (const uint32_t user : users) {
@@ -207,7 +210,7 @@ bool Provenance::is_derived(Origin from, Origin to, Budget& budget) {
   std::vector<bool> reached(users_.size());
   reached[from.number()] = true;
   for (std::vector<uint32_t> pending = {from.number()}; !pending.empty();) {
-    const std::vector<uint32_t>& users = users_[pending.back()];
+    const std::span<const uint32_t> users = users_[pending.back()];
     pending.pop_back();
     budget.spend(1 + users.size());
     for (const uint32_t user : users) {

@@ -4,6 +4,7 @@
 
 #include "flow/analysis.hpp"
 #include "sass/classify.hpp"
+#include "support/adjacency.hpp"
 #include "support/budget.hpp"
 
 namespace sassert {
@@ -61,9 +62,16 @@ class Provenance {
     bool inverted = false;
   };
 
+  struct Move {
+    bool is_known = false;
+    bool is_copy = false;
+    Slot step = 0;  // from each slot that it writes to the one that it copies, wrapping around
+  };
+
   Condition condition_of(InstructionId id) const;
   Origin under(ValueId id, Condition condition) const;
-  std::vector<Origin> parts_of(Origin mix) const;
+  template <class Visitor>
+  void for_each_part(Origin mix, const Visitor& visit) const;
   std::vector<Origin> leaves(Origin start, size_t most, bool through_moves, Budget& budget);
   std::optional<Origin> behind_move(Origin origin, Condition condition);
   void list_users();
@@ -73,12 +81,13 @@ class Provenance {
   const Analysis& analysis_;
   const DefUse& def_use_;
   Doubt doubt_;
-  std::unordered_map<InstructionId, std::optional<Copy>> moves_;
+  std::vector<Move> moves_;  // by instruction
   std::unordered_map<ValueId, std::vector<Origin>> last_writes_;
   // Nodes are origins by number, and then instructions.
-  std::vector<std::vector<uint32_t>> users_;
+  Adjacency users_;
   std::unordered_map<uint32_t, std::vector<bool>> derived_;
   std::vector<uint32_t> visited_in_;
+  std::vector<Origin> pending_;  // of `leaves`, which keeps its room from walk to walk
   uint32_t walk_ = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "lint/roots.hpp"
 
-#include <unordered_set>
+#include <utility>
 
 namespace sassert {
 
@@ -44,33 +44,52 @@ uint32_t Roots::of(InstructionId reader, const Operand& operand) {
   return roots;
 }
 
+const Roots::Node& Roots::with_step(InstructionId id) {
+  Node& node = nodes_[id];
+  if (node.own) return node;
+  const Instruction& instruction = subject_.instruction(id);
+  uint32_t roots = 0;
+  node.first_writer = writers_.size();
+  if (instruction.facts == nullptr || instruction.flow() == Flow::call ||
+      lists("SHFL VOTE VOTEU MATCH REDUX TEX TLD", ' ', instruction.opcode)) {
+    roots = root::unknown;
+  } else if (instruction.facts->space != Space::none && instruction.facts->space != Space::constant) {
+    roots = root::memory;
+  } else {
+    const Action action = instruction.facts->action == Action::rcp ? subject_.operation(id).action : Action::other;
+    if (action >= Action::rsqrt && action <= Action::tanh) roots = root::estimate;
+    for (const Operand& operand : instruction.operands) {
+      if (operand.role == Operand::Role::read) roots |= step_back(id, operand, writers_);
+    }
+  }
+  node.writers = writers_.size() - node.first_writer;
+  node.own = roots;
+  return node;
+}
+
 uint32_t Roots::of_result(InstructionId writer) {
   // Addresses and divisors take a few dozen instructions. The bound keeps the work linear in a function's size.
   constexpr size_t most_instructions = 256;
-  if (const auto known = known_.find(writer); known != known_.end()) return known->second;
+  nodes_.resize(subject_.function().instructions.size());
+  if (const std::optional<uint32_t> known = nodes_[writer].all) return *known;
   uint32_t roots = 0;
-  std::unordered_set<InstructionId> seen;
+  size_t seen = 0;
   for (std::vector<InstructionId> pending = {writer}; !pending.empty();) {
     const InstructionId id = pending.back();
     pending.pop_back();
-    if (!seen.insert(id).second) continue;
-    const Instruction& instruction = subject_.instruction(id);
-    if (const auto known = known_.find(id); known != known_.end()) {
-      roots |= known->second;
-    } else if (seen.size() > most_instructions || instruction.facts == nullptr || instruction.flow() == Flow::call ||
-               lists("SHFL VOTE VOTEU MATCH REDUX TEX TLD", ' ', instruction.opcode)) {
-      roots |= root::unknown;
-    } else if (instruction.facts->space != Space::none && instruction.facts->space != Space::constant) {
-      roots |= root::memory;
-    } else {
-      const Action action = instruction.facts->action == Action::rcp ? subject_.operation(id).action : Action::other;
-      if (action >= Action::rsqrt && action <= Action::tanh) roots |= root::estimate;
-      for (const Operand& operand : instruction.operands) {
-        if (operand.role == Operand::Role::read) roots |= step_back(id, operand, pending);
-      }
+    if (std::exchange(nodes_[id].last_seen_from, writer) == writer) continue;
+    ++seen;
+    if (const std::optional<uint32_t> known = nodes_[id].all; known || seen > most_instructions) {
+      roots |= known.value_or(root::unknown);
+      continue;
     }
+    const Node& node = with_step(id);
+    budget_.spend(node.writers);
+    roots |= node.own.value_or(0);
+    std::ranges::copy(std::span(writers_).subspan(node.first_writer, node.writers), std::back_inserter(pending));
   }
-  return known_[writer] = roots;
+  nodes_[writer].all = roots;
+  return roots;
 }
 
 }  // namespace sassert

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "match/subject.hpp"
 
 namespace sassert {
@@ -29,13 +27,23 @@ class Roots {
   uint32_t of_result(InstructionId writer);
 
  private:
+  struct Node {
+    std::optional<uint32_t> own;  // the roots that the instruction itself adds, once its step back is taken
+    std::optional<uint32_t> all;
+    size_t first_writer = 0;  // of its operands, in `writers_`
+    size_t writers = 0;
+    InstructionId last_seen_from = no_id;
+  };
+
+  const Node& with_step(InstructionId id);
   uint32_t of_leaf(const Operand& operand) const;
   // Adds the writers of the operand's registers to `writers`.
   uint32_t step_back(InstructionId reader, const Operand& operand, std::vector<InstructionId>& writers);
 
   const Subject& subject_;
   Budget& budget_;
-  std::unordered_map<InstructionId, uint32_t> known_;
+  std::vector<Node> nodes_;  // by instruction
+  std::vector<InstructionId> writers_;
 };
 
 }  // namespace sassert

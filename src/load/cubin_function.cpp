@@ -20,9 +20,9 @@ void note_absolute_call(const CubinFunction& source, uint32_t offset, Function& 
 
 }  // namespace
 
-Function assemble(const CubinFunction& source, const Decoded& shapes, const OpcodeFilter& is_needed) {
+Function assemble(const CubinFunction& source, const Decoded& decoded, const OpcodeFilter& opcodes) {
   Function function{.info = source.info,
-                    .instructions = typed_instructions(source.code.view(), shapes, is_needed),
+                    .instructions = typed_instructions(source.code.view(), decoded, opcodes),
                     .indirect_targets = source.indirect_targets,
                     .subroutines = source.subroutines,
                     .relocations = source.relocations,

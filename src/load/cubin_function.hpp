@@ -7,6 +7,6 @@
 namespace sassert {
 
 // Joins a function's instructions with what its cubin says about them.
-Function assemble(const CubinFunction& source, const Decoded& shapes, const OpcodeFilter& is_needed);
+Function assemble(const CubinFunction& source, const Decoded& decoded, const OpcodeFilter& opcodes);
 
 }  // namespace sassert

@@ -21,7 +21,7 @@ class Input {
     bool callees = false;  // append callees that have sections of their own
     bool source_lines = false;
     bool data = false;
-    OpcodeFilter is_needed;  // with one, a binary's other instructions are left out, so there is no flow to follow
+    OpcodeFilter opcodes;  // a binary's other instructions are left out, and then there is no flow to follow
   };
   // `position` is the function's place among those asked for.
   using Work = std::function<void(size_t position, Function function)>;
@@ -69,6 +69,9 @@ class Input {
   bool has_rival_exports(Architecture architecture, const std::string& symbol) const;
   std::vector<const Module*> ptx_modules_for(size_t cubin_module) const;
   std::shared_ptr<const PtxModule> open_ptx(const Module& module) const;
+  void load_batch(std::span<const FunctionId> ids, const Detail& detail, const Work& work) const;
+  // Says by position which functions it has worked on.
+  std::vector<uint8_t> load_known_cubins(std::span<const FunctionId> ids, const Detail& detail, const Work& work) const;
   Function listed_function(size_t index, const Detail& detail) const;
 
   Workspace& workspace_;

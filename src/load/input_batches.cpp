@@ -49,7 +49,7 @@ class ProgressBar {
 // The functions that are decoded together, with their callees if those are wanted. Each has a number.
 class Input::Batch {
  public:
-  Batch(Input& input, std::span<const FunctionId> ids, const Detail& detail) : input_(input), detail_(detail) {
+  Batch(const Input& input, std::span<const FunctionId> ids, const Detail& detail) : input_(input), detail_(detail) {
     std::vector<size_t> modules;
     for (const FunctionId id : ids) {
       if (const auto module = input.places_[id].module; module && cubins_.try_emplace(*module).second)
@@ -63,16 +63,23 @@ class Input::Batch {
     for (const FunctionId id : ids) {
       if (const auto& [module, index] = input.places_[id]; module) add({.module = *module, .index = index});
     }
-    std::vector<Code> code;
     for (size_t number = 0; number < members_.size(); ++number) {
       require_within_limit(source(number).code.size() / instruction_bytes, source(number).info.name.symbol);
-      code.push_back({.architecture = source(number).info.architecture, .bytes = source(number).code.view()});
+      code_.push_back({.architecture = source(number).info.architecture, .bytes = source(number).code.view()});
       if (!detail.callees) continue;
       for (const auto& [offset, symbol] : source(number).relocations) {
         if (const std::optional<Member> callee = find_callee(number, symbol)) add(*callee);
       }
     }
-    decoded_ = input.workspace_.decoder().decode(code);
+  }
+
+  void decode() { decoded_ = input_.workspace_.decoder().decode(code_); }
+
+  // False if that takes the disassembler.
+  bool decode_known() {
+    std::optional<std::vector<Decoded>> decoded = input_.workspace_.decoder().decode_known(code_);
+    if (decoded) decoded_ = std::move(*decoded);
+    return decoded.has_value();
   }
 
   // On all cores, since one alone would spend a tenth of a warm search giving the memory back.
@@ -84,10 +91,12 @@ class Input::Batch {
   }
 
   // May be called from several threads.
-  Function function(size_t module, size_t index, const FunctionInfo& info) const {
-    const size_t self = numbers_.at({.module = module, .index = index});
+  Function function(FunctionId id) const {
+    const auto& [module, index] = input_.places_[id];
+    if (!module) return input_.listed_function(index, detail_);
+    const size_t self = numbers_.at({.module = *module, .index = index});
     Function function = build(self);
-    function.info = info;
+    function.info = input_.functions_[id];
     const auto resolve = [&](size_t caller, const std::string& symbol) -> std::optional<size_t> {
       const std::optional<Member> callee = find_callee(caller, symbol);
       return callee ? std::optional(numbers_.at(*callee)) : std::nullopt;
@@ -152,7 +161,7 @@ class Input::Batch {
   }
 
   Function build(size_t number) const {
-    Function function = assemble(source(number), decoded_[number], detail_.is_needed);
+    Function function = assemble(source(number), decoded_[number], detail_.opcodes);
     function.data = cubin_of(number).data;
     const auto& lines = cubin_of(number).lines;
     if (const auto table = lines.find(source(number).section); table != lines.end()) function.lines = table->second;
@@ -164,6 +173,7 @@ class Input::Batch {
   std::map<size_t, std::unique_ptr<const OpenCubin>> cubins_;
   std::vector<Member> members_;
   std::map<Member, size_t> numbers_;
+  std::vector<Code> code_;
   std::vector<Decoded> decoded_;
 };
 
@@ -185,17 +195,65 @@ void Input::load(std::span<const FunctionId> ids, const Detail& detail, const Wo
       bytes += sources_.modules()[*module].module.unpacked_size;
       last_module = module;
     }
-    Batch batch(*this, ids.subspan(begin, end - begin), detail);
-    parallel_for(end - begin, workspace_.jobs(), [&](size_t i) {
-      const FunctionId id = ids[begin + i];
-      const auto& [module, index] = places_[id];
-      work(begin + i, module ? batch.function(*module, index, functions_[id]) : listed_function(index, detail));
+    load_batch(ids.subspan(begin, end - begin), detail, [&](size_t position, Function function) {
+      work(begin + position, std::move(function));
       progress.count_one();
     });
-    batch.close();
     progress.clear();
     if (batch_done) batch_done(end);
   }
+}
+
+void Input::load_batch(std::span<const FunctionId> ids, const Detail& detail, const Work& work) const {
+  // With callees in other cubins, each caller's would open those again.
+  const std::vector<uint8_t> is_done =
+      detail.callees && !exports_.empty() ? std::vector<uint8_t>(ids.size()) : load_known_cubins(ids, detail, work);
+  std::vector<size_t> positions;
+  std::vector<FunctionId> left;
+  for (size_t position = 0; position < ids.size(); ++position) {
+    if (is_done[position] != 0) continue;
+    positions.push_back(position);
+    left.push_back(ids[position]);
+  }
+  Batch batch(*this, left, detail);
+  batch.decode();
+  parallel_for(left.size(), workspace_.jobs(), [&](size_t i) { work(positions[i], batch.function(left[i])); });
+  batch.close();
+}
+
+// Each core takes one cubin from its packed bytes to its results, in memory that the next one uses again. That leaves
+// the cubins that must share a start of nvdisasm, and those so large that the cores must share them.
+std::vector<uint8_t> Input::load_known_cubins(std::span<const FunctionId> ids, const Detail& detail,
+                                              const Work& work) const {
+  struct Run {
+    size_t first = 0;
+    size_t count = 0;
+    uint64_t bytes = 0;  // of its cubin
+  };
+  std::vector<Run> runs;
+  uint64_t total_bytes = 0;
+  for (size_t position = 0; position < ids.size(); ++position) {
+    const std::optional<size_t> module = places_[ids[position]].module;
+    if (position == 0 || module != places_[ids[position - 1]].module) {
+      runs.push_back({.first = position, .bytes = module ? sources_.modules()[*module].module.unpacked_size : 0});
+      total_bytes += runs.back().bytes;
+    }
+    ++runs.back().count;
+  }
+  std::erase_if(runs, [&](Run run) { return run.bytes == 0 || run.bytes * 2 * workspace_.jobs() > total_bytes; });
+  std::ranges::stable_sort(runs, std::greater(), &Run::bytes);
+  std::vector<uint8_t> is_done(ids.size());
+  std::atomic<bool> has_met_unknown = false;
+  parallel_for(runs.size(), workspace_.jobs(), [&](size_t i) {
+    if (has_met_unknown) return;
+    Batch batch(*this, ids.subspan(runs[i].first, runs[i].count), detail);
+    if (!batch.decode_known()) return void(has_met_unknown = true);
+    for (size_t position = runs[i].first; position < runs[i].first + runs[i].count; ++position) {
+      work(position, batch.function(ids[position]));
+      is_done[position] = 1;
+    }
+  });
+  return is_done;
 }
 
 Function Input::listed_function(size_t index, const Detail& detail) const {

@@ -166,7 +166,7 @@ std::string doubt_about_spelling(const Pattern& pattern, const Subject& subject)
       });
       if (example != nullptr && !is_possible) {
         return fmt::format("no {} here has that many operands (one is `{}`); leave them out to mean any",
-                           form.shape.opcode, example->text);
+                           form.shape.opcode, example->text());
       }
     }
   }

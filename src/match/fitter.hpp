@@ -11,8 +11,9 @@ class Fitter {
   Fitter(const Pattern& pattern, const Form& form, const Subject& subject, InstructionId id)
       : pattern_(pattern),
         form_(form),
+        subject_(subject),
+        id_(id),
         instruction_(subject.instruction(id)),
-        operation_(subject.operation(id)),
         relocation_(subject.function().relocation_at(instruction_.offset)) {}
 
   Fit take() { return std::move(fit_); }
@@ -61,7 +62,7 @@ class Fitter {
     const auto& operands = instruction_.operands;
     const auto first_written = std::ranges::find(operands, Operand::Role::written, &Operand::role);
     if (first_written == operands.end()) return false;
-    return wide_operand_fits(*form_.result, operation_.result.value_or(first_written - operands.begin()));
+    return wide_operand_fits(*form_.result, operation().result.value_or(first_written - operands.begin()));
   }
 
   // `position` is the instruction's operand. A 256-bit access spells its one value as two.
@@ -69,10 +70,11 @@ class Fitter {
     const auto& operands = instruction_.operands;
     const Operand& actual = operands[position];
     if (position + 1 < operands.size() && operands[position + 1].continues && wanted.is_number()) {
-      if (operation_.action == Action::move) return operand_fits(wanted, packed_halves(actual, operands[position + 1]));
+      if (operation().action == Action::move)
+        return operand_fits(wanted, packed_halves(actual, operands[position + 1]));
       if (!operand_fits(wanted, operands[position + 1])) return false;
     }
-    const bool is_split = operation_.bits == 256 && actual.kind == Kind::reg && position + 1 < operands.size();
+    const bool is_split = operation().bits == 256 && actual.kind == Kind::reg && position + 1 < operands.size();
     // A load names its high half first, and a store its low half.
     const bool high_first = is_split && actual.role == Operand::Role::written;
     if (is_split) further_registers_ = {operands[high_first ? position : position + 1].reg};
@@ -108,6 +110,8 @@ class Fitter {
   }
 
  private:
+  const Operation& operation() const { return subject_.operation(id_); }
+
   using File = Register::File;
   using Kind = Operand::Kind;
 
@@ -145,7 +149,7 @@ class Fitter {
       return true;
     }
     if (wanted.kind == Kind::relocated || actual.kind == Kind::relocated) return relocation_fits(wanted, actual);
-    if (wanted.is_number() && actual.is_number()) return number_fits(wanted, actual, operation_.type);
+    if (wanted.is_number() && actual.is_number()) return number_fits(wanted, actual, operation().type);
     if (wanted.kind != actual.kind || !decorations_fit(wanted, actual)) return false;
     switch (wanted.kind) {
       case Kind::reg:
@@ -278,8 +282,9 @@ class Fitter {
 
   const Pattern& pattern_;
   const Form& form_;
+  const Subject& subject_;
+  InstructionId id_;
   const Instruction& instruction_;
-  const Operation& operation_;
   std::string_view relocation_;
   Fit fit_;
   std::vector<std::pair<Slot, Slot>> seen_;

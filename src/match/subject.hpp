@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "flow/analysis.hpp"
@@ -20,7 +21,10 @@ class Subject : public Analysis {
     return operation ? *operation : operation.emplace(classify(function(), id));
   }
 
-  Provenance& provenance(Doubt doubt) const { return provenance_.try_emplace(doubt, *this, doubt).first->second; }
+  Provenance& provenance(Doubt doubt) const {
+    std::optional<Provenance>& provenance = provenance_[static_cast<size_t>(doubt)];
+    return provenance ? *provenance : provenance.emplace(*this, doubt);
+  }
 
   // The idiom that stands at the instruction, among those of the family that `action` is in. Null if there is none.
   const Idiom* idiom_at(Action action, InstructionId id) const;
@@ -31,7 +35,7 @@ class Subject : public Analysis {
 
  private:
   mutable std::vector<std::optional<Operation>> operations_;
-  mutable std::map<Doubt, Provenance> provenance_;
+  mutable std::array<std::optional<Provenance>, 2> provenance_;  // by doubt
   mutable std::map<Action, Idioms> idioms_;
   mutable std::optional<std::map<InstructionId, const Idiom*>> wide_integer_of_;
 };

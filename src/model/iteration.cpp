@@ -51,7 +51,7 @@ class IterationPlanner {
  private:
   static Iteration not_modelled(const Instruction& instruction) {
     return {.obstacle = fmt::format("the instruction at {:04x} is not modelled: {}", instruction.offset,
-                                    abridge(instruction.text, 60))};
+                                    abridge(instruction.text(), 60))};
   }
 
   static bool is_indirect(const Instruction& instruction) {

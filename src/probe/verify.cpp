@@ -35,7 +35,7 @@ bool is_filler(const Instruction& instruction) { return instruction.never_runs()
 bool is_move(const Subject& probe, InstructionId id) {
   const Instruction& instruction = probe.instruction(id);
   return probe.operation(id).action == Action::move || is_filler(instruction) ||
-         (instruction.opcode == "CS2R" && instruction.text.ends_with("SRZ")) ||
+         (instruction.opcode == "CS2R" && instruction.text().ends_with("SRZ")) ||
          (instruction.opcode == "PLOP3" && probe.def_use().reads(id).size() <= 1);
 }
 
@@ -43,7 +43,8 @@ bool is_move(const Subject& probe, InstructionId id) {
 // whichever suits the next instruction.
 std::string essence_of(const Instruction& instruction) {
   constexpr std::string_view comparisons = "LT LE EQ NE GE GT LTU LEU EQU NEU GEU GTU NUM NAN";
-  const std::string_view mnemonic = mnemonic_in(instruction.text);
+  const std::string text = instruction.text();
+  const std::string_view mnemonic = mnemonic_in(text);
   for (const std::string_view line : twin_lines) {
     if (lists(line, ' ', mnemonic)) return std::string(mnemonic_in(line));
   }
@@ -192,7 +193,7 @@ class Verifier {
       } else if (is_move(probe_, id)) {
         moves += is_filler(instruction) ? 0 : 1;
       } else if (!reference_.work.contains(std::string(copy_of_[id]))) {
-        return fmt::format("ptxas added {}", mnemonic_in(instruction.text));
+        return fmt::format("ptxas added {}", mnemonic_in(instruction.text()));
       } else {
         ++found[copy_of_[id]];
       }
@@ -220,7 +221,7 @@ class Verifier {
     for (InstructionId id = sections.front().front(); id < probe_.function().instructions.size(); ++id) {
       const Instruction& instruction = probe_.instruction(id);
       if ((instruction.schedule->wait_mask & busy) != 0) return true;
-      if (id > sections.back().back() && instruction.text.ends_with("SR_CLOCKLO")) return false;
+      if (id > sections.back().back() && instruction.text().ends_with("SR_CLOCKLO")) return false;
       busy |= 1U << instruction.schedule->write_scoreboard | 1U << instruction.schedule->read_scoreboard;
     }
     return true;
@@ -249,7 +250,7 @@ std::optional<Reference> read_reference(const Subject& probe) {
   Reference reference{.lowering = {.routines = callees_of(probe, section)}};
   for (const InstructionId id : section) {
     const Instruction& instruction = probe.instruction(id);
-    reference.lowering.sass.push_back(instruction.text);
+    reference.lowering.sass.push_back(instruction.text());
     reference.has_variable_latency |= has_scoreboard(instruction);
     reference.varies |= instruction.flow() != Flow::next || (instruction.is_guarded() && has_scoreboard(instruction));
     if (is_steering(instruction)) {

@@ -64,7 +64,7 @@ std::vector<std::string> lines_of(const Listing& listing, BlockId id) {
     }
     std::string& line = lines.emplace_back(position_of(listing.analysis, at) + "  ");
     for (const std::string& column : columns_of(listing, at)) line += column + "  ";
-    line += abridge(listing.analysis.instruction(at).text, 120);
+    line += abridge(listing.analysis.instruction(at).text(), 120);
   }
   return lines;
 }

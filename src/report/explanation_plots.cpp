@@ -106,7 +106,7 @@ void draw_timeline(Element parent, const Function& function, const LoopExplanati
                       {"width", cycle_width - 0.5},
                       {"height", row_height - 2}})
         .add("title")
-        .write(fmt::format("{:04x} {}", instruction.offset, instruction.text));
+        .write(fmt::format("{:04x} {}", instruction.offset, instruction.text()));
   }
   for (const std::string_view family : families) caption.add("span", {{"class", family}}).write(family);
 }

@@ -62,7 +62,7 @@ Json instructions_of(const Listing& listing) {
     Json& entry = instructions.emplace_back();
     if (function.dialect == Dialect::sass) entry["offset"] = instruction.offset;
     if (function.dialect == Dialect::ptx) entry["line"] = function.ptx_lines[id];
-    entry["text"] = instruction.text;
+    entry["text"] = instruction.text();
     if (instruction.facts == nullptr) entry["unknown"] = true;
     if (const SourcePlace* place = function.source_place(instruction.offset)) add_source(*place, entry);
     if (listing.heat != nullptr && listing.heat->by_offset.contains(instruction.offset)) {

@@ -138,13 +138,13 @@ class ListingWriter {
     const auto add_note = [&](const std::string& more) { note += (note.empty() ? "" : ", ") + more; };
     if (instruction.spill) add_note("spill");
     if (const std::string_view symbol = function_.relocation_at(instruction.offset);
-        !symbol.empty() && instruction.text.find(symbol) == std::string::npos) {
+        !symbol.empty() && instruction.text().find(symbol) == std::string::npos) {
       add_note(fmt::format("refers to {}", symbol));
     }
 
     text_ += style_(Tone::faint, fmt::format("  /*{}*/", position_of(analysis_, id)));
     for (const std::string& column : columns_of(listing_, id)) text_ += style_(Tone::faint, " /*" + column + "*/");
-    const std::string code = printable(instruction.text) + jump_table_of(instruction) + " ;";
+    const std::string code = printable(instruction.text()) + jump_table_of(instruction) + " ;";
     if (note.empty()) {
       text_ += "  " + code + "\n";
     } else {

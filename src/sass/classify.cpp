@@ -61,6 +61,7 @@ class Classifier {
   }
 
   void find_operands() {
+    operation_.sources.reserve(operands_.size());
     for (size_t i = 0; i < operands_.size(); ++i) {
       const Operand& operand = operands_[i];
       if (operand.role == Operand::Role::written) {

@@ -7,6 +7,7 @@
 
 #include "isa/opcode.hpp"
 #include "sass/operand.hpp"
+#include "sass/wording.hpp"
 #include "support/text.hpp"
 
 namespace sassert {
@@ -66,8 +67,10 @@ struct Instruction {
   uint32_t nan_bits = 0;             // of an immediate that nvdisasm prints only as QNAN or SNAN; 0 in a listing
   bool padding = false;              // the branch to itself and the NOPs that end a function
   bool spill = false;                // marked by ptxas as a spill or a refill
-  std::string text;                  // as cuobjdump prints it, without the ';'
+  Wording wording;
 
+  // As cuobjdump prints it, without the ';'.
+  std::string text() const { return wording.text(); }
   Flow flow() const;
   bool is_guarded() const { return guard && (guard->inverted || !guard->predicate.is_fixed()); }
   // Guarded by @!PT.

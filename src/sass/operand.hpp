@@ -83,6 +83,8 @@ struct Operand {
   bool is_number() const { return kind == Kind::integer || kind == Kind::real; }
   // Read as it stands, with no sign or lane applied.
   bool is_plain() const { return !negated && !inverted && !absolute && suffix.empty(); }
+
+  bool operator==(const Operand&) const = default;
 };
 
 // "R4", "UP0", "RZ". Empty for PTX registers, whose names only their instruction's text has.

@@ -147,7 +147,7 @@ class BodyReader {
                         .ptx_register = [&](std::string_view name) { return scopes_.register_number(name); }};
     Instruction instruction = parse_instruction(text, syntax);
     instruction.offset = next_offset();
-    instruction.text = single_spaced(instruction.text);
+    instruction.wording = Wording(single_spaced(instruction.text()));
     require_within_limit(function_.instructions.size() + 1, function_.info.name.symbol);
     function_.ptx_lines.push_back(line_);
     function_.instructions.push_back(std::move(instruction));
@@ -171,7 +171,8 @@ class BodyReader {
 
   // "call.uni (result), name, (arguments)"
   void resolve_call(const Instruction& call) {
-    std::string_view text = call.text;
+    const std::string whole = call.text();
+    std::string_view text = whole;
     text.remove_prefix(text.find("call"));
     take_while(text, [](char c) { return is_word(c) || c == '.'; });
     if (trim(text).starts_with('(')) {

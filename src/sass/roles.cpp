@@ -80,6 +80,11 @@ void assign_sass_roles(Instruction& instruction) {
   assign_widths(instruction);
 }
 
+bool numbers_decide_roles(const Instruction& instruction) {
+  return instruction.facts == nullptr || instruction.facts->widths == Widths::texture ||
+         std::ranges::count(instruction.operands, Kind::predicates, &Operand::kind) != 0;
+}
+
 void assign_ptx_roles(Instruction& instruction, size_t first_group) {
   std::vector<Operand>& operands = instruction.operands;
   if (instruction.facts == nullptr) {

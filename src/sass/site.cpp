@@ -5,7 +5,7 @@ namespace sassert {
 Site site_of(const Function& function, InstructionId id) {
   const Instruction& instruction = function.instructions[id];
   const Function::Appended* callee = function.appended_at(instruction.offset);
-  Site site{.text = instruction.text};
+  Site site{.text = instruction.text()};
   if (function.dialect == Dialect::sass) site.offset = instruction.offset - (callee != nullptr ? callee->offset : 0);
   if (function.dialect == Dialect::ptx) site.where = fmt::format("ptx:{}", function.ptx_lines[id]);
   if (const SourcePlace* innermost = function.source_place(instruction.offset)) {

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
@@ -109,6 +110,19 @@ def test_a_check_of_known_shapes_starts_no_process(shop, tmp_path):
         if path.is_file():
             path.write_bytes(path.read_bytes()[:-3])
     assert starts() in (4, 5) and starts() == 0
+
+
+def test_cubins_read_one_by_one_give_what_a_batch_of_them_does(shop, tmp_path):
+    """A warm cache takes small cubins one by one, until it meets an unknown shape. nvdisasm alone reads a batch."""
+    cubins = [shop.compile(SOURCE.replace("*= 3", f"*= {factor}"), suffix=".cubin") for factor in (11, 13)]
+    stranger = shop.compile("__global__ void k(int* p) { *p = __popc(*p); }", suffix=".cubin")
+    inputs = [shutil.copy(cubins[i % 2], tmp_path / f"{i}.cubin") for i in range(8)]
+    for paths in (inputs, [*inputs[:4], stranger, *inputs[4:]]):
+        expected = shop.run("show", "--decoder=nvdisasm", *paths).stdout
+        assert expected.count("DMUL") >= 2
+        for jobs in ("-j2", "-j1"):
+            shown = shop.run("show", jobs, *paths, environment={"SASSERT_CACHE_DIR": str(tmp_path / "cache")})
+            assert (shown.returncode, shown.stdout) == (0, expected)
 
 
 def test_parallel_runs_and_an_unusable_cache_agree(shop, tmp_path):

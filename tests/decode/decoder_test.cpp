@@ -5,6 +5,7 @@
 
 #include "decode/typing.hpp"
 #include "helpers.hpp"
+#include "sass/parser.hpp"
 #include "support/files.hpp"
 
 namespace sassert {
@@ -66,9 +67,9 @@ class Learning : public testing::Test {
   std::vector<std::string> decode(const std::vector<Encoding>& code, Decoding decoding = Decoding::learned) {
     const std::string_view bytes(reinterpret_cast<const char*>(code.data()), code.size() * sizeof(Encoding));
     Decoder decoder(disassembler, cache, {.decoding = decoding, .jobs = 2, .build = build});
-    const Decoded shapes = decoder.decode(std::vector<Code>{{.architecture = {.sm = 90}, .bytes = bytes}}).at(0);
+    const Decoded decoded = decoder.decode(std::vector<Code>{{.architecture = {.sm = 90}, .bytes = bytes}}).at(0);
     std::vector<std::string> lines(code.size());
-    for (size_t i = 0; i < code.size(); ++i) lines[i] = shapes.at(i)->text_of(code[i]);
+    for (size_t i = 0; i < code.size(); ++i) lines[i] = decoded.shapes.at(i)->text_of(code[i]);
     return lines;
   }
 
@@ -140,14 +141,93 @@ TEST_F(Learning, ShapesBelongToOneDisassemblerAndOneBuild) {
   EXPECT_EQ(calls_for({made(0)}), 2);
 }
 
+TEST_F(Learning, ALibrarysFewNewOpcodesGoWithItsNewShapesAndAreLearnedWhenTheyChange) {
+  calls_for({made(0)});
+  std::vector<Encoding> library(100'000, made(0));
+  library.push_back(made(0, 1, 255));
+  library.push_back(made(1, 3));
+  EXPECT_EQ(calls_for(library), 1);
+  EXPECT_EQ(calls_for(library), 0);
+  library.back() = made(1, 4);
+  EXPECT_EQ(calls_for(library), 2);
+  library.back() = made(1, 5);
+  EXPECT_EQ(calls_for(library), 0);
+}
+
+TEST_F(Learning, WhatIsKnownIsDecodedWithoutAskingAndOutlivesItsDecoder) {
+  calls_for({made(1)});
+  const auto known = [&](Encoding encoding) {
+    const std::string_view bytes(reinterpret_cast<const char*>(&encoding), sizeof encoding);
+    const auto decoded = Decoder(disassembler, cache, {.build = build})
+                             .decode_known(std::vector<Code>{{.architecture = {.sm = 90}, .bytes = bytes}});
+    return decoded ? typed_instructions(bytes, decoded->front()) : std::vector<Instruction>();
+  };
+  const int before = disassembler.calls;
+  EXPECT_EQ(known(made(1, 7, 9, 0x4034)).at(0).text(), "LDS R9, [R7+0x40]");
+  EXPECT_TRUE(known(made(0)).empty());
+  EXPECT_EQ(disassembler.calls, before);
+}
+
+// `#` is a register in the next byte from bit 16 on, and `*` is bits 64 to 95, printed as `numerals`.
+Shape shape_like(std::string_view pattern, Numerals numerals = Numerals::hexadecimal) {
+  std::string text;
+  std::vector<Shape::Hole> holes;
+  uint8_t next_register = 8;
+  for (const char c : pattern) {
+    const auto position = static_cast<uint16_t>(text.size());
+    if (c == '#') holes.push_back({.position = position, .field = {.low = {next_register += 8, 6}}});
+    if (c == '*') holes.push_back({.position = position, .numerals = numerals, .field = {.low = {64, 32}}});
+    if (c != '#' && c != '*') text += c;
+  }
+  Shape shape = fixed_shape(text);
+  shape.holes = holes;
+  return shape;
+}
+
+// Types three encodings of the shape, and holds each to what the parser makes of its text.
+void expect_typed_as_parsed(const Shape& shape, std::array<uint32_t, 3> immediates) {
+  const std::array<Encoding, 3> code = {0x0403'0201'0000 | Encoding{immediates[0]} << 64,
+                                        0x0c0a'0806'0000 | Encoding{immediates[1]} << 64,
+                                        0x3e3e'3e00'0000 | Encoding{immediates[2]} << 64};
+  const std::vector<Instruction> typed =
+      typed_instructions({reinterpret_cast<const char*>(code.data()), sizeof code}, {{&shape, &shape, &shape}});
+  for (uint32_t i = 0; i < code.size(); ++i) {
+    const Instruction parsed = parse_instruction(shape.text_at(code.at(i), 16 * i));
+    EXPECT_EQ(typed.at(i).text(), parsed.text());
+    EXPECT_TRUE(have_same_operands(typed.at(i), parsed)) << parsed.text();
+  }
+}
+
+TEST(Typing, ACopyOfAMouldIsWhatItsTextSays) {
+  for (const char* pattern : {"@!P# IMAD.WIDE R#, -R#.reuse, *, R#", "LDG.E.128 R#, desc[UR#][R#.64+*]",
+                              "LDS R#, [R#.X4+UR#+*]", "FADD R#, |R#|, -c[0x3][*]"}) {
+    const Shape shape = shape_like(pattern);
+    expect_typed_as_parsed(shape, {0x10, 0x1234, 0x7ffffffc});
+    EXPECT_NE(shape.mould(0), nullptr) << pattern;
+  }
+  // -2, 0.5 and 1e10, of which only the first is printed as a whole number.
+  const Shape product = shape_like("FMUL R#, R#, *", Numerals::f32);
+  expect_typed_as_parsed(product, {0xc0000000, 0x3f000000, 0x501502f9});
+  const Shape branch = shape_like("@P# BRA *", Numerals::distance);
+  expect_typed_as_parsed(branch, {0x20, 0x100, 0x30});
+  EXPECT_NE(product.mould(0), nullptr);
+  EXPECT_NE(branch.mould(0), nullptr);
+}
+
+TEST(Typing, ReadsEachTextWhereANumberChangesMoreThanItself) {
+  for (const char* pattern : {"FROB R#, R#", "R2P PR, R#, *", "TXQ RZ, R#, R#, TEX_HEADER_DIMENSION, *",
+                              "LDC R#, c[*][R#]", "MOV R#, R# &wr=0x2"})
+    expect_typed_as_parsed(shape_like(pattern), {0x1, 0x7e, 0x3});
+}
+
 TEST(Typing, PlacesBranchesAndLeavesOutWhatIsNotNeeded) {
   const Shape branch = fixed_shape(fmt::format("@P0 BRA {0}-16{0}", distance_mark));
   const Shape add = fixed_shape("FADD R0, R1, R2");
   const Shape strange = fixed_shape("FROB R0");
   const std::string code(48, '\0');
-  EXPECT_EQ(typed_instructions(code, {&add, &strange, &branch}).at(2).text, "@P0 BRA 0x10");
-  const auto branches =
-      typed_instructions(code, {&add, &strange, &branch}, [](const Opcode& it) { return it.flow == Flow::jump; });
+  EXPECT_EQ(typed_instructions(code, {{&add, &strange, &branch}}).at(2).text(), "@P0 BRA 0x10");
+  const auto branches = typed_instructions(code, {{&add, &strange, &branch}},
+                                           OpcodeFilter([](const Opcode& it) { return it.flow == Flow::jump; }));
   ASSERT_EQ(branches.size(), 2U);
   EXPECT_EQ(branches[0].opcode, "FROB");
   EXPECT_EQ(branches[1].offset, 0x20U);

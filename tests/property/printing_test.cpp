@@ -83,7 +83,7 @@ TEST(Property, AnInstructionParsesToWhatWasPrinted) {
     RC_LOG() << text;
 
     const Instruction parsed = parse_instruction(text);
-    RC_ASSERT(parsed.text == text && parsed.opcode == opcode && parsed.guard == guard &&
+    RC_ASSERT(parsed.text() == text && parsed.opcode == opcode && parsed.guard == guard &&
               parsed.modifiers.all() == modifiers);
     RC_ASSERT(parsed.operands.size() == operands.size());
     for (size_t i = 0; i < operands.size(); ++i)

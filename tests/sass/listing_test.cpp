@@ -22,7 +22,7 @@ TEST(Listing, ReadsCuobjdumpStyle) {
   const Function function = read_listing(cuobjdump_style, "a").at(0);
   EXPECT_EQ(function.info.name.symbol, "_Z1ki");
   EXPECT_EQ(to_string(function.info.architecture), "sm_90a");
-  EXPECT_EQ(function.instructions[0].text, "FADD R0, R0, +INF");
+  EXPECT_EQ(function.instructions[0].text(), "FADD R0, R0, +INF");
   EXPECT_EQ(function.instructions[0].schedule.value_or(Schedule{}).stall, 4);
   EXPECT_EQ(function.instructions[1].target, 0U);
   EXPECT_EQ(std::ranges::count(function.instructions, true, &Instruction::padding), 2);

@@ -98,12 +98,15 @@ class Bench:
             self.row("", tool, cost, dump)
 
         search("`grep --count FFMA`, empty cache", self.once(*GREP, "FFMA", CUBLAS))
+        search("the same, on one core", self.once(*GREP, "FFMA", CUBLAS, "-j1", cache="alone"))
         self.once(*GREP, "FFMA", *OTHERS, cache="others")
-        search("the same, warmed on other libraries", self.once(*GREP, "FFMA", CUBLAS, cache="others"))
-        search("the same, warm", self.repeated(*GREP, "FFMA", CUBLAS))
-        search("the same, warm, on one core", self.repeated(*GREP, "FFMA", CUBLAS, "-j1"))
+        search("warmed on other libraries", self.once(*GREP, "FFMA", CUBLAS, cache="others"))
+        search("warm", self.repeated(*GREP, "FFMA", CUBLAS))
+        search("the same, on one core", self.repeated(*GREP, "FFMA", CUBLAS, "-j1"))
         self.row("", "`grep --count fma.f32`, warm", self.repeated(*GREP, "fma.f32", CUBLAS), dump)
-        self.row("", "`lint`, warm", self.repeated(SASSERT, "lint", "--arch=90", CUBLAS, expected=1), dump)
+        lint: list[str | Path] = [SASSERT, "lint", "--arch=90", CUBLAS]
+        self.row("", "`lint`, warm", self.repeated(*lint, expected=1), dump)
+        self.row("", "the same, on one core", self.repeated(*lint, "-j1", expected=1), dump)
         both = Cost(2 * dump.cpu_seconds, 2 * dump.wall_seconds, dump.peak_megabytes)
         self.row("compare libcublas with itself", "`cuobjdump -sass`, as twice the first row", both)
         self.row(

@@ -128,7 +128,7 @@ class ListingWriter {
 
   void write_instruction(InstructionId id) {
     const Instruction& instruction = analysis_.instruction(id);
-    Site site = instruction.padding ? Site{} : site_of(function_, id);
+    Site site = instruction.padding ? Site{.text = instruction.text()} : site_of(function_, id);
     if (function_.dialect == Dialect::ptx) {
       site.where = site.inlined.empty() ? "" : site.inlined.front();
       if (!site.inlined.empty()) site.inlined.erase(site.inlined.begin());
@@ -138,13 +138,13 @@ class ListingWriter {
     const auto add_note = [&](const std::string& more) { note += (note.empty() ? "" : ", ") + more; };
     if (instruction.spill) add_note("spill");
     if (const std::string_view symbol = function_.relocation_at(instruction.offset);
-        !symbol.empty() && instruction.text().find(symbol) == std::string::npos) {
+        !symbol.empty() && site.text.find(symbol) == std::string::npos) {
       add_note(fmt::format("refers to {}", symbol));
     }
 
     text_ += style_(Tone::faint, fmt::format("  /*{}*/", position_of(analysis_, id)));
     for (const std::string& column : columns_of(listing_, id)) text_ += style_(Tone::faint, " /*" + column + "*/");
-    const std::string code = printable(instruction.text()) + jump_table_of(instruction) + " ;";
+    const std::string code = printable(site.text) + jump_table_of(instruction) + " ;";
     if (note.empty()) {
       text_ += "  " + code + "\n";
     } else {

@@ -59,6 +59,8 @@ Instruction parsed_instruction(const Shape& shape, Encoding encoding, uint32_t o
 }
 
 Mould mould_of(const Shape& shape, Encoding example) {
+  // A code address differs from place to place even where its distance is no hole.
+  if (shape.text.find(distance_mark) != std::string::npos) return {};
   Mould mould{.instruction = parsed_instruction(shape, example, 0)};
   // The parser drops nvdisasm's notes from the text.
   if (numbers_decide_roles(mould.instruction) || mould.instruction.text() != shape.text_at(example, 0)) return {};

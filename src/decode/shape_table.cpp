@@ -1,5 +1,6 @@
 #include "decode/shape_table.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "support/packing.hpp"
@@ -28,14 +29,24 @@ std::string ShapeTable::stored() const {
   return out.take();
 }
 
+void ShapeTable::set_fields(std::vector<Field> fields) {
+  layout_ = Layout(std::move(fields));
+  has_sought_fields_ = true;
+  std::ranges::fill(slots_, Slot{});
+  size_ = 0;
+}
+
 Shape& ShapeTable::make(Encoding key) {
-  if (2 * shapes_.size() >= slots_.size()) {
+  if (2 * size_ >= slots_.size()) {
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
       if (slot.shape != nullptr) slots_[slot_of(slot.key)] = slot;
     }
   }
   Slot& slot = slots_[slot_of(key)];
-  if (slot.shape == nullptr) slot = {.key = key, .shape = &shapes_.emplace_back()};
+  if (slot.shape == nullptr) {
+    slot = {.key = key, .shape = &shapes_.emplace_back()};
+    ++size_;
+  }
   return *slot.shape;
 }
 

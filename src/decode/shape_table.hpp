@@ -16,12 +16,10 @@ class ShapeTable {
 
   bool has_sought_fields() const { return has_sought_fields_; }
   const Layout& layout() const { return layout_; }
-  void set_fields(std::vector<Field> fields) {
-    layout_ = Layout(std::move(fields));
-    has_sought_fields_ = true;
-  }
+  // Forgets the single encodings, which no key leads to any more.
+  void set_fields(std::vector<Field> fields);
 
-  size_t size() const { return shapes_.size(); }
+  size_t size() const { return size_; }
 
   // Null if there is none.
   const Shape* at(Encoding key) const { return slots_[slot_of(key)].shape; }
@@ -63,6 +61,7 @@ class ShapeTable {
   bool has_sought_fields_ = false;
   Layout layout_;
   std::deque<Shape> shapes_;
+  size_t size_ = 0;  // of those in slots
   std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 

@@ -168,6 +168,15 @@ TEST_F(Learning, WhatIsKnownIsDecodedWithoutAskingAndOutlivesItsDecoder) {
   EXPECT_EQ(disassembler.calls, before);
 }
 
+TEST(ShapeTable, ForgetsSingleEncodingsOnceItHasFields) {
+  ShapeTable table;
+  const Shape& single = table.make(made(0)) = fixed_shape("NOP");
+  EXPECT_EQ(ShapeTable(table.stored()).find(made(0)).shape->text, "NOP");
+  table.set_fields({});
+  EXPECT_EQ(ShapeTable(table.stored()).size(), 0U);
+  EXPECT_EQ(single.text, "NOP");
+}
+
 // `#` is a register in the next byte from bit 16 on, and `*` is bits 64 to 95, printed as `numerals`.
 Shape shape_like(std::string_view pattern, Numerals numerals = Numerals::hexadecimal) {
   std::string text;
@@ -214,9 +223,10 @@ TEST(Typing, ACopyOfAMouldIsWhatItsTextSays) {
   EXPECT_NE(branch.mould(0), nullptr);
 }
 
-TEST(Typing, ReadsEachTextWhereANumberChangesMoreThanItself) {
-  for (const char* pattern : {"FROB R#, R#", "R2P PR, R#, *", "TXQ RZ, R#, R#, TEX_HEADER_DIMENSION, *",
-                              "LDC R#, c[*][R#]", "MOV R#, R# &wr=0x2"})
+TEST(Typing, ReadsEachTextWhereMoreThanItsHolesMayDiffer) {
+  for (const char* pattern :
+       {"FROB R#, R#", "R2P PR, R#, *", "TXQ RZ, R#, R#, TEX_HEADER_DIMENSION, *", "LDC R#, c[*][R#]",
+        "MOV R#, R# &wr=0x2", "WARPSYNC.COLLECTIVE R#, \t64\t", "@P# BRA \t16\t"})
     expect_typed_as_parsed(shape_like(pattern), {0x1, 0x7e, 0x3});
 }
 

@@ -58,7 +58,7 @@ Instruction parsed_instruction(const Shape& shape, Encoding encoding, uint32_t o
   }
 }
 
-Mould mould_of(const Shape& shape, Encoding example) {
+Mould mould_of(const Shape& shape, Encoding example) try {
   // A code address differs from place to place even where its distance is no hole.
   if (shape.text.find(distance_mark) != std::string::npos) return {};
   Mould mould{.instruction = parsed_instruction(shape, example, 0)};
@@ -71,6 +71,8 @@ Mould mould_of(const Shape& shape, Encoding example) {
     mould.places.push_back(*place);
   }
   return mould;
+} catch (const Error&) {
+  return {};  // whoever needs an instruction whose text cannot be read is told then
 }
 
 void fill_in(Instruction& copy, const Mould& mould, const Shape& shape, Encoding encoding, uint32_t offset) {

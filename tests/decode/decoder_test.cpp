@@ -230,6 +230,13 @@ TEST(Typing, ReadsEachTextWhereMoreThanItsHolesMayDiffer) {
     expect_typed_as_parsed(shape_like(pattern), {0x1, 0x7e, 0x3});
 }
 
+TEST(Typing, AReservedValueIsAnErrorOnlyWhereItsInstructionIsTyped) {
+  const Shape shape = shape_like("FRND.???30 R#, R#");
+  EXPECT_EQ(shape.mould(0), nullptr);
+  EXPECT_THAT([&] { typed_instructions(std::string(16, '\0'), {{&shape}}); },
+              testing::ThrowsMessage<Error>(HasSubstr("cannot read nvdisasm's 'FRND.")));
+}
+
 TEST(Typing, PlacesBranchesAndLeavesOutWhatIsNotNeeded) {
   const Shape branch = fixed_shape(fmt::format("@P0 BRA {0}-16{0}", distance_mark));
   const Shape add = fixed_shape("FADD R0, R1, R2");

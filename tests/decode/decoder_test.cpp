@@ -189,7 +189,7 @@ Shape shape_like(std::string_view pattern, Numerals numerals = Numerals::hexadec
     if (c != '#' && c != '*') text += c;
   }
   Shape shape = fixed_shape(text);
-  shape.holes = holes;
+  shape.holes = std::move(holes);
   return shape;
 }
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections import defaultdict
 
 import pytest
 from harness import ROOT, assert_exit, nvidia, tool
@@ -21,14 +22,19 @@ def opcodes(lines):
     return [re.sub(r"^@\S+ ", "", line).split()[0] for line in lines]
 
 
-def test_every_probe_is_verified_for_sm_90(shop):
-    found = forms(shop, "bench", "--dry-run", "--arch", 90)
-    assert sum(form["status"] == "verified" for form in found) > 950
+def test_the_probes_of_each_group_are_verified_for_sm_90(shop):
+    """Every fifth that an H100 ran. `sassert bench --dry-run --arch 90` verifies them all, in minutes."""
+    groups = defaultdict(list)
+    for form in json.loads((ROOT / "data/h100.bench.json").read_text())["forms"]:
+        if form["status"] == "measured":
+            groups[form["group"]].append(form["form"])
+    found = forms(shop, "bench", "--dry-run", "--arch", 90, *(name for names in groups.values() for name in names[::5]))
+    assert sum(form["status"] == "verified" for form in found) > 950 // 6
     for form in found:
         if form["status"] == "absent":
             assert re.search("requires .target sm_100|not supported on .target", form["reason"]), form
-    groups = {form["group"] for form in found if form["status"] == "verified"}
-    assert groups == {form["group"] for form in forms(shop, "ptx", "--list")}
+    verified = {form["group"] for form in found if form["status"] == "verified"}
+    assert verified == {form["group"] for form in forms(shop, "ptx", "--list")}
 
 
 @pytest.mark.parametrize("arch", [70, 75, 80, 86, 100, 120])

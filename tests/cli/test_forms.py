@@ -28,8 +28,11 @@ def test_the_probes_of_each_group_are_verified_for_sm_90(shop):
     for form in json.loads((ROOT / "data/h100.bench.json").read_text())["forms"]:
         if form["status"] == "measured":
             groups[form["group"]].append(form["form"])
-    found = forms(shop, "bench", "--dry-run", "--arch", 90, *(name for names in groups.values() for name in names[::5]))
-    assert sum(form["status"] == "verified" for form in found) > 950 // 6
+    sample = {name for names in groups.values() for name in names[::5]}
+    # The glob brings forms that sm_90 lacks, which cannot be asked for by name.
+    found = forms(shop, "bench", "--dry-run", "--arch", 90, *sorted(sample), "add.*")
+    assert sample <= {form["form"] for form in found if form["status"] == "verified"}
+    assert any(form["status"] == "absent" for form in found)
     for form in found:
         if form["status"] == "absent":
             assert re.search("requires .target sm_100|not supported on .target", form["reason"]), form

@@ -43,7 +43,7 @@ v1::Instruction public_instruction(const Subject& subject, InstructionId id) {
   const Site site = site_of(subject.function(), id);
   const Function::Appended* callee = subject.function().appended_at(instruction.offset);
   v1::Instruction result{.offset = site.offset.value_or(0),
-                         .text = printable(instruction.text()),
+                         .text = printable(site.text),
                          .opcode = instruction.opcode,
                          .operation = to_string(subject.operation(id)),
                          .source = printable(site.where),

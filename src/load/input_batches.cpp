@@ -82,7 +82,7 @@ class Input::Batch {
     return decoded.has_value();
   }
 
-  // On all cores, since one alone would spend a tenth of a warm search giving the memory back.
+  // On all cores, since giving a whole batch's memory back is slow.
   void close() {
     std::vector<std::unique_ptr<const OpenCubin>> open;
     open.reserve(cubins_.size());
